@@ -1,0 +1,69 @@
+"""Writing into an output folder so that a killed job leaves earlier results whole."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from .errors import UserError
+from .formats import FolderKind
+
+_WORKSPACE = ".disrex-partial"
+
+
+class Output:
+    """A claimed output folder. `scratch` is for working files, and is deleted when the claim ends."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.scratch = folder / _WORKSPACE / "scratch"
+
+    @contextlib.contextmanager
+    def staging(self) -> Iterator[Path]:
+        """Yield an empty folder; if the block succeeds, each file in it atomically replaces its namesake.
+
+        Deeper files move first, so a file at the top never names data that has not arrived.
+        """
+        staged = self.scratch / "staged"
+        staged.mkdir()
+        try:
+            yield staged
+            files = sorted((path for path in staged.rglob("*") if path.is_file()), key=lambda p: (-len(p.parts), p))
+            for file in files:
+                with file.open("r+b") as written:
+                    os.fsync(written.fileno())
+            for file in files:
+                target = self.folder / file.relative_to(staged)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                file.replace(target)
+        finally:
+            shutil.rmtree(staged)
+
+
+@contextlib.contextmanager
+def claim(folder: Path, kind: FolderKind) -> Iterator[Output]:
+    """Take a folder that is new, empty or already of this kind, and keep other jobs out of it."""
+    workspace = folder / _WORKSPACE
+    existed = folder.exists()
+    if kind.is_at(folder):
+        kind.read(folder)
+    elif existed and (not folder.is_dir() or (any(folder.iterdir()) and not workspace.exists())):
+        raise UserError(f"{folder} exists and is not a disrex {kind.name}. Choose a new or empty folder.")
+    workspace.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(workspace / "lock").acquire(timeout=0)
+    except Timeout:
+        raise UserError(f"Another disrex job is writing to {folder}.") from None
+    try:
+        with lock:
+            output = Output(folder)
+            shutil.rmtree(output.scratch, ignore_errors=True)
+            output.scratch.mkdir()
+            yield output
+    finally:
+        shutil.rmtree(workspace, ignore_errors=True)
+        if not existed and not any(folder.iterdir()):
+            folder.rmdir()

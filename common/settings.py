@@ -1,0 +1,39 @@
+"""Fields for settings dataclasses, from which the command line is derived."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from .errors import UserError
+
+
+def option(
+    default: Any = dataclasses.MISSING,
+    *,
+    help: str,
+    metavar: str | None = None,
+    choices: Sequence[str] | None = None,
+    minimum: float | None = None,
+    below: float | None = None,
+    positional: bool = False,
+) -> Any:
+    """A dataclass field with its help text and its allowed values."""
+    metadata = {"help": help, "metavar": metavar, "choices": choices, "minimum": minimum, "below": below}
+    return dataclasses.field(default=default, metadata=metadata | {"positional": positional})
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """Base of all settings: refuses a value that its `option` does not allow."""
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value, allowed = getattr(self, field.name), field.metadata
+            if value is None:
+                continue
+            if allowed["choices"] and value not in allowed["choices"]:
+                raise UserError(f"{field.name} must be one of {', '.join(allowed['choices'])}, not {value!r}.")
+            if allowed["minimum"] is not None and not value >= allowed["minimum"]:
+                raise UserError(f"{field.name} must be at least {allowed['minimum']}, not {value}.")
+            if allowed["below"] is not None and not value < allowed["below"]:
+                raise UserError(f"{field.name} must be below {allowed['below']}, not {value}.")
