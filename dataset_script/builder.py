@@ -1,0 +1,63 @@
+"""The `datasets` builder that turns grouped bags into a config's splits."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import datasets
+import pyarrow as pa
+from datasets.builder import Key
+
+from .database import Database, scalar
+from .record import ALL_LANGUAGES
+
+_BAGS_PER_TABLE = 20_000
+
+
+def dataset_features(relations: Sequence[str]) -> datasets.Features:
+    string, span = datasets.Value("string"), datasets.List(datasets.Value("int32"))
+    return datasets.Features(
+        head_id=string,
+        tail_id=string,
+        head_name=string,
+        tail_name=string,
+        relations=datasets.List(datasets.ClassLabel(names=list(relations))),
+        sentences=datasets.List({"text": string, "language": string, "head": span, "tail": span, "source": string}),
+    )
+
+
+class DisrexBuilder(datasets.ArrowBasedBuilder):
+    """One config, `all` or a language, from two tables:
+
+    bags(bag, split, head_id, tail_id, head_name, tail_name, relations), with `bag` counting from 1
+    bag_sentences(bag, position, text, language, source, head_start, head_end, tail_start, tail_end)
+    """
+
+    def __init__(self, db: Database, relations: Sequence[str], splits: Sequence[str], **kwargs: Any) -> None:
+        self._db, self._relations, self._splits = db, relations, splits
+        super().__init__(dataset_name="disrex", **kwargs)
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(features=dataset_features(self._relations))
+
+    def _split_generators(self, dl_manager: Any) -> Any:
+        return [datasets.SplitGenerator(split, gen_kwargs={"split": split}) for split in self._splits]
+
+    def _generate_tables(self, **kwargs: Any) -> Iterator[tuple[Key, pa.Table]]:
+        # Nested lists do not spill to disk, so they are made for one range of bags at a time.
+        for first in range(1, scalar(self._db, "SELECT count(*) FROM bags") + 1, _BAGS_PER_TABLE):
+            table = self._db.sql(
+                """
+                SELECT head_id, tail_id, head_name, tail_name, relations, sentences FROM bags JOIN (
+                    SELECT bag, list(
+                        {text: text, language: language, head: [head_start, head_end], tail: [tail_start, tail_end],
+                         source: source}
+                        ORDER BY language, position
+                    ) AS sentences
+                    FROM bag_sentences WHERE bag >= $1 AND bag < $2 AND $3 IN ($4, language) GROUP BY bag
+                ) USING (bag)
+                WHERE split = $5 ORDER BY bag
+                """,
+                params=[first, first + _BAGS_PER_TABLE, self.config.name, ALL_LANGUAGES, kwargs["split"]],
+            ).to_arrow_table()
+            if len(table):
+                yield Key(0, first), table

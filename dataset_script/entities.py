@@ -1,0 +1,104 @@
+"""Fusing a knowledge base's editions into entities, and choosing each language's aliases."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ..common.errors import UserError
+from .database import Database, scalar
+
+
+def fuse_entities(db: Database, languages: Sequence[str]) -> None:
+    """From `statements`, create `resources(resource, entity)`, `labels` and `entities(entity, id, name)`."""
+    # Nodes are numbered from the best id to the worst, so the smallest node of a group names it.
+    db.execute("""
+        CREATE TABLE nodes AS
+        SELECT resource, is_item, is_redirect, row_number() OVER (
+            ORDER BY NOT is_item, is_redirect, CASE WHEN is_item THEN length(resource) END,
+                NOT starts_with(resource, 'http://dbpedia.org/'), NOT contains(resource, 'dbpedia.org/'), resource
+        )::INTEGER - 1 AS node
+        FROM (
+            SELECT resource, regexp_full_match(resource, 'Q[0-9]+') AS is_item, bool_or(is_redirect) AS is_redirect
+            FROM (
+                SELECT subject AS resource, kind = 'redirect' AS is_redirect FROM statements WHERE kind != 'inverse'
+                UNION ALL
+                SELECT object, false FROM statements WHERE kind IN ('same', 'redirect', 'fact', 'raw')
+            ) GROUP BY resource
+        )
+    """)
+    links = db.execute("""
+        SELECT a.node AS a, b.node AS b FROM statements
+        JOIN nodes a ON a.resource = subject JOIN nodes b ON b.resource = object
+        WHERE kind IN ('same', 'redirect')
+    """).fetchnumpy()
+    nodes, items = db.execute("SELECT count(*), count(*) FILTER (is_item) FROM nodes").fetchall()[0]
+    entity = _fuse(nodes, items, np.asarray(links["a"]), np.asarray(links["b"]))
+    db.register("fused", pa.table({"node": np.arange(nodes, dtype=np.int32), "entity": entity}))
+    db.execute("""
+        CREATE TABLE resources AS SELECT resource, entity, is_redirect FROM nodes JOIN fused USING (node);
+        CREATE TABLE labels AS
+        SELECT entity, predicate AS language, object AS label, is_redirect OR kind = 'alias' AS is_secondary
+        FROM statements JOIN resources ON resource = subject WHERE kind IN ('label', 'alias');
+    """)
+    db.unregister("fused")
+    if not scalar(db, "SELECT count(*) FROM labels"):
+        raise UserError(
+            "The knowledge base has no rdfs:label triples, so nothing can be linked. Add its labels to --kb."
+        )
+    db.execute(
+        """
+        CREATE TABLE entities AS
+        SELECT entity, resource AS id, name FROM nodes JOIN (
+            SELECT entity,
+                min((is_secondary, NOT list_contains($1, language), language != 'en', language, label))[5] AS name
+            FROM labels GROUP BY entity
+        ) ON entity = node
+        """,
+        [list(languages)],
+    )
+
+
+def _fuse(nodes: int, items: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Each node's entity, given the links a-b. The first `items` nodes are Wikidata items.
+
+    One wrong link between editions would merge two entities, and at scale such links chain. So a node that is linked
+    straight to an item belongs to that item, whatever else it is linked to.
+    """
+    a, b = np.concatenate([a, b]), np.concatenate([b, a])
+    entity = np.arange(nodes, dtype=np.int32)
+    to_item = b < items
+    np.minimum.at(entity, a[to_item], b[to_item])
+    entity[:] = entity[entity]  # Wikidata links an item that was merged to its successor
+    free = entity >= items
+    inner, border = free[a] & free[b], free[a] & ~free[b]
+    graph = coo_array((np.ones(inner.sum(), dtype=bool), (a[inner], b[inner])), shape=(nodes, nodes))
+    count, group = connected_components(graph, directed=False)
+    best = np.full(count, nodes, dtype=np.int32)
+    np.minimum.at(best, group, entity)
+    np.minimum.at(best, group[a[border]], entity[b[border]])
+    return best[group]
+
+
+def write_aliases(db: Database, language: str, path: Path) -> int:
+    """Write the aliases that name exactly one entity in this language, and return their number.
+
+    An entity with no label in the language falls back to its English labels. Untagged labels hold in every language.
+    """
+    aliases = db.sql(
+        """
+        SELECT label AS alias, min(entity) AS entity FROM labels
+        WHERE language IN ($1, '')
+            OR language = 'en' AND entity NOT IN (SELECT entity FROM labels WHERE language = $1)
+        GROUP BY label HAVING min(entity) = max(entity)
+        """,
+        params=[language],
+    ).to_arrow_table()
+    if not len(aliases):
+        raise UserError(f"The knowledge base has no unambiguous label in {language} or in English.")
+    pq.write_table(aliases, path)
+    return len(aliases)

@@ -1,0 +1,96 @@
+"""The knowledge base's facts between fused entities, completed by symmetric and inverse relations."""
+
+import difflib
+from collections.abc import Sequence
+
+from ..common.errors import UserError
+from .database import Database
+from .relation_names import local_name
+
+# DBpedia's and Wikidata's dumps declare none of these, and often store them one way only.
+_KNOWN_SYMMETRIC = ("spouse", "sibling", "relative", "neighboringMunicipality", "twinTown", "P26", "P47", "P3373")
+_KNOWN_INVERSES = (
+    *((name, name) for name in _KNOWN_SYMMETRIC),
+    ("predecessor", "successor"),
+    ("previousWork", "subsequentWork"),
+    ("influenced", "influencedBy"),
+    ("parent", "child"),
+    ("P155", "P156"),
+)
+# Two relations are evidently inverse when this share of each one's facts is stored reversed under the other.
+_EVIDENT_SHARE = 0.5
+_EVIDENT_FACTS = 5
+
+
+def collect_facts(db: Database) -> list[tuple[str, str]]:
+    """Create `facts(head, tail, predicate)` and `predicates(predicate, is_relation)`; return the inverse pairs."""
+    db.execute("""
+        CREATE TABLE facts AS
+        SELECT DISTINCT h.entity AS head, t.entity AS tail, predicate FROM statements
+        JOIN resources h ON h.resource = subject JOIN resources t ON t.resource = object
+        WHERE kind IN ('fact', 'raw') AND h.entity != t.entity;
+
+        CREATE TABLE predicates AS
+        SELECT predicate, bool_or(kind = 'fact') AS is_relation FROM statements
+        WHERE kind IN ('fact', 'raw') GROUP BY predicate;
+    """)
+    relations = [
+        predicate for (predicate,) in db.execute("SELECT predicate FROM predicates WHERE is_relation").fetchall()
+    ]
+    if not db.execute("SELECT 1 FROM facts LIMIT 1").fetchall():
+        raise UserError("The knowledge base has no facts between entities. Add them to --kb.")
+    declared = db.execute("SELECT subject, object FROM statements WHERE kind = 'inverse'").fetchall()
+    pairs = {*declared, *_known_inverses(relations), *_evident_inverses(db)}
+    inverses = sorted(pairs | {(second, first) for first, second in pairs})
+    db.execute(
+        "CREATE TABLE inverses AS SELECT unnest($1::TEXT[]) AS predicate, unnest($2::TEXT[]) AS inverse",
+        [[first for first, _ in inverses], [second for _, second in inverses]],
+    )
+    db.execute("""
+        INSERT INTO facts SELECT tail, head, inverse FROM facts JOIN inverses USING (predicate) EXCEPT FROM facts;
+        INSERT INTO predicates SELECT inverse, bool_or(is_relation) FROM inverses JOIN predicates USING (predicate)
+        WHERE inverse NOT IN (SELECT predicate FROM predicates) GROUP BY inverse;
+    """)
+    return [(first, second) for first, second in inverses if first <= second]
+
+
+def _known_inverses(relations: Sequence[str]) -> list[tuple[str, str]]:
+    return [
+        (predicate, inverse)
+        for predicate in relations
+        for first, second in _KNOWN_INVERSES
+        if local_name(predicate) == first and (inverse := predicate.removesuffix(first) + second) in relations
+    ]
+
+
+def _evident_inverses(db: Database) -> list[tuple[str, str]]:
+    """The share must hold both ways: every capital has a country, but `country` is not the inverse of `capital`."""
+    return db.execute(
+        """
+        WITH sizes AS (
+            SELECT predicate, is_relation, count(*) AS size FROM facts JOIN predicates USING (predicate) GROUP BY ALL
+        ), reversed AS (
+            SELECT a.predicate AS one, b.predicate AS other, count(*) AS size
+            FROM facts a JOIN facts b ON a.head = b.tail AND a.tail = b.head GROUP BY ALL
+        )
+        SELECT one, other FROM reversed JOIN sizes a ON a.predicate = one JOIN sizes b ON b.predicate = other
+        WHERE reversed.size >= greatest($1, $2 * a.size, $2 * b.size) AND a.is_relation = b.is_relation
+        """,
+        [_EVIDENT_FACTS, _EVIDENT_SHARE],
+    ).fetchall()
+
+
+def choose_predicates(db: Database, wanted: Sequence[str]) -> list[str]:
+    """The predicates that `--relations` names, or else all that are relations by default."""
+    is_relation: dict[str, bool] = dict(db.execute("FROM predicates").fetchall())
+    if not wanted:
+        return [predicate for predicate, default in is_relation.items() if default]
+    chosen: list[str] = []
+    for name in wanted:
+        matches = [predicate for predicate in is_relation if name in (predicate, local_name(predicate))]
+        if not matches:
+            close = difflib.get_close_matches(name, set(map(local_name, is_relation)))
+            hint = f" Did you mean {' or '.join(close)}?" if close else ""
+            raise UserError(f"The knowledge base has no relation {name!r}.{hint}")
+        chosen += [predicate for predicate in matches if is_relation[predicate]] or matches
+    return chosen

@@ -1,0 +1,58 @@
+"""Cleaning text and splitting it into sentences."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+# Soft hyphens, zero-width spaces, direction marks, byte-order marks, control characters and lone surrogates.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
+_BOUNDARY = re.compile(r"""[.!?…。！？।](?:(?<=[。！？])[」』”]* ?|(?:["'»«”“’)\]]| »)* (?=["'«»„“‘(\[¿¡ ]*(\w)))""")
+_INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.-?)*[^\W\d_]")  # "J", "U.S", "J.-P", "z.B", "Ph.D"
+_ORDINAL = re.compile(r"(?:\d{1,3}\.[-–/]?)*\d{1,3}|[IVX]+")
+
+_SHARED_ABBREVIATIONS = "Dr Prof St Ste Mr Mrs Ms Jr Sr Mt Inc Ltd Co Corp Bros vs ca cf Vol vol pp op Op al"
+_ABBREVIATIONS = {
+    language: frozenset(f"{_SHARED_ABBREVIATIONS} {words}".split())
+    for language, words in {
+        "": "",
+        "en": "Gen Col Lt Capt Sgt Maj Adm Gov Sen Rep Rev Hon Fr Ft No Nos approx fl Jan Feb Aug Sept Oct Nov Dec",
+        "de": "bzw geb gest Nr sog Hl hl Bd Hrsg Jh Chr Mio Mrd evtl ggf inkl vgl engl lat frz griech ital span russ "
+        "dt ehem Abs Str Kr Dipl Ing Hr Fr Gebr",
+        "fr": "MM Mme Mlle Mgr av apr env chap éd Cie",
+        "es": "Sra Srta Dra Dña Sta Sto Gral Av Avda EE UU núm pág aprox hab Lic Ing",
+    }.items()
+}
+# Languages that write "3rd" as "3."
+_DOTTED_ORDINALS = frozenset({"cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "pl", "sk", "sl", "tr"})
+
+
+def clean(text: str) -> str:
+    """Compose accents, drop invisible characters and reduce white space to single spaces."""
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", text)
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def split_sentences(text: str, language: str) -> Iterator[str]:
+    """The cleaned sentences of a text. A line break always ends one."""
+    for line in text.splitlines():
+        paragraph, start = clean(line), 0
+        for boundary in _BOUNDARY.finditer(paragraph):
+            stop, following = boundary.start(), boundary[1]
+            if following and following.islower():
+                continue
+            if paragraph[stop] == "." and _takes_a_dot(paragraph[max(start, stop - 16) : stop], language):
+                continue
+            yield paragraph[start : boundary.end()].rstrip()
+            start = boundary.end()
+        if start < len(paragraph):
+            yield paragraph[start:]
+
+
+def _takes_a_dot(before: str, language: str) -> bool:
+    word = before.rpartition(" ")[2].lstrip("\"'«„“([")
+    return bool(
+        word in _ABBREVIATIONS.get(language, _ABBREVIATIONS[""])
+        or _INITIALS.fullmatch(word)
+        or (language in _DOTTED_ORDINALS and _ORDINAL.fullmatch(word))
+    )

@@ -1,0 +1,5 @@
+"""Dataset and model cards, and publishing to the Hugging Face Hub."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,60 @@
+"""Dataset and model cards, made from the records that their folders hold."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from huggingface_hub import CardData
+
+# Stands for the folder in a card's examples. A push puts the repository's id in its place.
+THIS_FOLDER = "path/to/this/folder"
+
+
+def write_dataset_card(folder: Path, record: Mapping[str, Any]) -> None:
+    """The card's `configs` are what `load_dataset` reads, and its cache key."""
+    configs = [
+        {
+            "config_name": config,
+            "default": config == "all",
+            "description": f"Content hash {record['content_hash']}",
+            "data_files": [{"split": split, "path": list(files)} for split, files in splits.items()],
+        }
+        for config, splits in record["files"].items()
+    ]
+    languages = [config for config in record["files"] if config != "all"]
+    metadata = {"language": languages, "task_categories": ["text-classification"], "configs": configs}
+    _write(folder, "dataset_card.md.jinja", metadata, **record, languages=languages)
+
+
+def write_model_card(folder: Path, record: Mapping[str, Any]) -> None:
+    metadata = {
+        "library_name": "transformers",
+        "language": record["dataset"]["languages"],
+        "base_model": record["base_model"],
+        "datasets": [record["dataset"]["hub_id"]] if record["dataset"]["hub_id"] else None,
+    }
+    _write(folder, "model_card.md.jinja", metadata, **record)
+
+
+def _write(folder: Path, template: str, metadata: Mapping[str, Any], **values: Any) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["text"] = _as_text
+    header = CardData(**metadata, tags=["disrex", "relation-extraction", "distant-supervision"]).to_yaml()
+    body = environment.get_template(template).render(**values, this_folder=THIS_FOLDER)
+    (folder / "README.md").write_text(f"---\n{header}\n---\n\n{body}", encoding="utf-8")
+
+
+def _as_text(value: Any) -> str:
+    """Keep users' names from being read as Markdown or HTML."""
+    if isinstance(value, Mapping):
+        value = [f"{key}: {item}" for key, item in value.items()]
+    if isinstance(value, list | tuple):
+        value = ", ".join(map(str, value)) or None
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(str("-" if value is None else value).split()))
