@@ -1,0 +1,5 @@
+"""Metrics over (pair, relation) cells, and the scoring of a model on a dataset."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

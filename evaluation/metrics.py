@@ -1,0 +1,82 @@
+"""Metrics over (pair, relation) cells, without NA. None of them depends on the order of the rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..common.errors import UserError
+
+PRECISION_RANKS = (100, 200, 300, 500, 1000, 2000)
+
+
+class _Curve(NamedTuple):
+    """One point for each distinct score, from the highest down, so that tied cells enter together."""
+
+    thresholds: np.ndarray
+    predicted: np.ndarray
+    correct: np.ndarray
+
+    @classmethod
+    def of(cls, scores: np.ndarray, gold: np.ndarray) -> "_Curve":
+        ascending, positives = np.sort(scores, axis=None), np.sort(scores[gold])
+        firsts = np.flatnonzero(np.append(True, ascending[1:] != ascending[:-1]))
+        thresholds = ascending[firsts]
+        reached = np.bincount(np.searchsorted(thresholds, positives), minlength=len(thresholds))
+        return cls(thresholds[::-1], scores.size - firsts[::-1], np.cumsum(reached[::-1]))
+
+    def f1(self) -> np.ndarray:
+        return 2 * self.correct / (self.predicted + self.correct[-1])
+
+    def auc(self) -> float:
+        # The curve starts level. Starting it at precision 1 would give a model with constant scores an AUC of 0.5.
+        precision, recall = self.correct / self.predicted, self.correct / max(1, self.correct[-1])
+        return float(precision[0] * recall[0] + np.trapezoid(precision, recall))
+
+    def precision_at(self, rank: int) -> float:
+        """Cells that tie across the rank count by their share of gold."""
+        return float(np.interp(rank, np.append(0, self.predicted), np.append(0, self.correct)) / rank)
+
+
+def bag_metrics(scores: ArrayLike, gold: ArrayLike, threshold: float = 0.5) -> dict[str, float]:
+    """AUC, F1 and P@N. Both arrays are bags x relations, with NA in column 0; `gold` holds 0 and 1.
+
+    >>> bag_metrics([[0.1, 0.9, 0.2], [0.8, 0.1, 0.3]], [[0, 1, 0], [1, 0, 0]])["auc"]
+    1.0
+    """
+    cells, truth = _cells(scores, gold)
+    curve = _Curve.of(cells, truth)
+    chosen = cells >= threshold
+    correct, predicted, relevant = (chosen & truth).sum(axis=0), chosen.sum(axis=0), truth.sum(axis=0)
+    f1 = (2 * correct / np.maximum(1, predicted + relevant))[relevant > 0]
+    return {
+        "auc": curve.auc(),
+        "micro_f1": float(2 * correct.sum() / max(1, predicted.sum() + relevant.sum())),
+        "best_micro_f1": float(curve.f1().max()),
+        "macro_f1": float(f1.mean()) if len(f1) else 0.0,
+        "precision": float(correct.sum() / max(1, predicted.sum())),
+        "recall": float(correct.sum() / max(1, relevant.sum())),
+    } | {f"p@{rank}": curve.precision_at(rank) for rank in PRECISION_RANKS if rank <= cells.size}
+
+
+def best_threshold(scores: ArrayLike, gold: ArrayLike) -> float:
+    """The threshold with the best micro-F1: halfway from the last score that it admits to the next."""
+    curve = _Curve.of(*_cells(scores, gold))
+    best = int(curve.f1().argmax())
+    last, following = curve.thresholds[best], curve.thresholds[min(best + 1, len(curve.thresholds) - 1)]
+    halfway = (last + following) / 2
+    return float(halfway if halfway > following else last)
+
+
+def _cells(scores: ArrayLike, gold: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    cells, truth = np.asarray(scores), np.asarray(gold)
+    if cells.ndim != 2 or cells.shape != truth.shape or not cells[:, 1:].size:
+        raise UserError(
+            "scores and gold must both be bags x relations, with a bag and a relation beside NA in column 0. "
+            f"Their shapes are {cells.shape} and {truth.shape}."
+        )
+    if not np.isfinite(cells).all():
+        raise UserError("The scores hold NaN or infinity.")
+    if truth.dtype != bool and not np.isin(truth, (0, 1)).all():
+        raise UserError("gold must hold only 0 and 1, with a column for each relation.")
+    return cells[:, 1:].astype(np.result_type(cells, np.float32), copy=False), truth[:, 1:].astype(bool)

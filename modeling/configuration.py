@@ -1,0 +1,58 @@
+"""The model's configuration."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from transformers import PreTrainedConfig
+
+from .errors import ModelInputError
+
+FORMAT_VERSION = 1
+
+
+class BagRelationConfig(PreTrainedConfig):
+    """Everything that defines a `BagRelationModel` apart from its weights and tokenizer.
+
+    Args:
+        encoder_config: the encoder's own configuration, as a dictionary.
+        relations: the labels, NA first.
+        languages: the languages of the training data.
+        head: the name of the bag head.
+        head_dropout: dropout on a bag's representation.
+        max_length: the most tokens in a sentence, with its markers. Context beyond it is trimmed.
+        text_form: how the training text was prepared, and so how new text is: original, lowercase or release.
+        threshold: the score at which a relation is predicted.
+        provenance: the training settings, and the dataset's fingerprint and sampling rates.
+    """
+
+    model_type = "disrex"
+
+    def __init__(
+        self,
+        encoder_config: dict[str, Any] | None = None,
+        relations: Sequence[str] = ("NA",),
+        languages: Sequence[str] = (),
+        head: str = "att",
+        head_dropout: float = 0.0,
+        max_length: int = 128,
+        text_form: str = "original",
+        threshold: float = 0.5,
+        provenance: dict[str, Any] | None = None,
+        format_version: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        if format_version is not None and format_version > FORMAT_VERSION:
+            raise ModelInputError(f"This model has format {format_version}, from a newer disrex. Upgrade disrex.")
+        self.encoder_config = encoder_config or {}
+        self.relations = list(relations)
+        self.languages = list(languages)
+        self.head = head
+        self.head_dropout = head_dropout
+        self.max_length = max_length
+        self.text_form = text_form
+        self.threshold = threshold
+        self.provenance = provenance or {}
+        self.format_version = FORMAT_VERSION
+        kwargs["id2label"] = dict(enumerate(relations))
+        kwargs["label2id"] = {name: label for label, name in enumerate(relations)}
+        super().__init__(**kwargs)

@@ -1,0 +1,26 @@
+"""What suits each kind of device."""
+
+import torch
+
+
+def fastest_dtype(device: torch.device) -> torch.dtype:
+    """The type for matrix products: half precision only where the hardware computes in it."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+        return torch.bfloat16
+    return torch.float32
+
+
+def best_device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def largest_pack(device: torch.device) -> int:
+    """The tokens in a pack beyond which the device gets no faster."""
+    return 2_048 if device.type == "cpu" else 32_768
+
+
+def group_slack(device: torch.device) -> float:
+    """How much longer than its shortest a group's longest sequence may be: a GPU prefers few calls to no padding."""
+    return 0.0 if device.type == "cpu" else 1.0

@@ -1,0 +1,103 @@
+"""Turning sentences into token ids, with markers around their two entities."""
+
+import operator
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+from transformers import PreTrainedTokenizerFast
+
+from .errors import ModelInputError
+from .ragged import Ragged, offsets_of
+
+MARKERS = ("[E1]", "[/E1]", "[E2]", "[/E2]")
+
+_STRIPPED_IN_RELEASE = re.compile(r"[,=:;'*]|(?<![0-9])\.")
+_TEXT_FORMS: dict[str, Callable[[str], str]] = {
+    "original": str,
+    "lowercase": str.lower,
+    "release": lambda text: _STRIPPED_IN_RELEASE.sub(" ", text.lower()),
+}
+# Markers, and the special tokens at each end, travel among the words as numbers, which no text can imitate.
+_START, _END = 4, 5
+
+
+class SentenceMarker:
+    """Tokenises each distinct word once, and assembles the sentences from their words' tokens.
+
+    BERT-like tokenizers split at white space first, so this gives their own tokens at a fraction of the time.
+    """
+
+    def __init__(self, tokenizer: PreTrainedTokenizerFast, max_length: int, text_form: str) -> None:
+        self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # "[SEP]" or "[E1]" in a sentence is text
+        probe = self._tokenizer.encode("a")
+        first, last = probe.special_tokens_mask.index(0), probe.special_tokens_mask[::-1].index(0)
+        self._start, self._end = probe.ids[:first], probe.ids[len(probe.ids) - last :]
+        self._fixed = [*([self._tokenizer.token_to_id(marker)] for marker in MARKERS), self._start, self._end]
+        self._max_length = max_length
+        self._prepare = _TEXT_FORMS[text_form]
+
+    def __call__(self, sentences: Sequence[Mapping[str, Any]]) -> tuple[Ragged, np.ndarray]:
+        """Each sentence's token ids, and where its four markers stand among them: [sentences, 4]."""
+        numbers: defaultdict[str | int, int] = defaultdict(lambda: len(numbers), {n: n for n in range(_END + 1)})
+        words = np.fromiter(map(numbers.__getitem__, self._words(sentences)), dtype=np.int64)
+        spaced = [f" {word}" for word in list(numbers)[_END + 1 :]]
+        encodings = self._tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
+        pieces = Ragged.from_lists(self._fixed + [encoding.ids for encoding in encodings]).take(words)
+
+        offsets = np.append(pieces.offsets[:-1][words == _START], len(pieces.values))
+        markers = np.stack([pieces.offsets[:-1][words == marker] for marker in range(4)], axis=1)
+        return self._trim(Ragged(pieces.values, offsets), markers - offsets[:-1, None])
+
+    def _words(self, sentences: Sequence[Mapping[str, Any]]) -> list[str | int]:
+        words: list[str | int] = []
+        for sentence in sentences:
+            text, head_start, head_end, tail_start, tail_end = _checked(sentence)
+            # At one position, a span closes before another opens, and nested spans nest.
+            cuts = [
+                (head_start, 1, -head_end, 0),
+                (head_end, 0, -head_start, 1),
+                (tail_start, 1, -tail_end, 2),
+                (tail_end, 0, -tail_start, 3),
+            ]
+            words.append(_START)
+            previous = 0
+            for position, _, _, marker in [*sorted(cuts), (len(text), 0, 0, _END)]:
+                words += self._prepare(unicodedata.normalize("NFC", text[previous:position])).split()
+                words.append(marker)
+                previous = position
+        return words
+
+    def _trim(self, tokens: Ragged, markers: np.ndarray) -> tuple[Ragged, np.ndarray]:
+        """Drop the tokens farthest from any marker until each sentence fits."""
+        lengths = tokens.lengths()
+        keep = np.ones(len(tokens.values), dtype=bool)
+        for sentence in np.flatnonzero(lengths > self._max_length):
+            length, positions = lengths[sentence], markers[sentence]
+            distance = np.abs(np.arange(length)[:, None] - positions).min(axis=1)
+            distance[: len(self._start)] = distance[length - len(self._end) :] = 0
+            dropped = np.argsort(distance, kind="stable")[self._max_length :]
+            keep[tokens.offsets[sentence] + dropped] = False
+            markers[sentence] -= (dropped[:, None] < positions).sum(axis=0)
+        return Ragged(tokens.values[keep], offsets_of(np.minimum(lengths, self._max_length))), markers
+
+
+def _checked(sentence: Mapping[str, Any]) -> tuple[str, int, int, int, int]:
+    try:
+        text, (head_start, head_end), (tail_start, tail_end) = sentence["text"], sentence["head"], sentence["tail"]
+        a, b, c, d = map(operator.index, (head_start, head_end, tail_start, tail_end))
+        if isinstance(text, str) and 0 <= a < b <= len(text) and 0 <= c < d <= len(text):
+            return text, a, b, c, d
+    except (KeyError, TypeError, ValueError):
+        pass
+    raise ModelInputError(
+        "A sentence needs its text, and head and tail as [start, end] within it, in characters, end exclusive: "
+        f'{{"text": "Ulm is in Germany.", "head": [0, 3], "tail": [10, 17]}}. Got {sentence!r:.300}'
+    )

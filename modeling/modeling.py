@@ -1,0 +1,166 @@
+"""The bag relation model: an encoder and a bag head."""
+
+import contextlib
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.checkpoint import checkpoint
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
+from transformers.utils import ModelOutput
+
+from .bags import Row, TokenizedBags
+from .collation import Batch, Pack, collate
+from .configuration import BagRelationConfig
+from .encoder import TokenStates, TransformerEncoder
+from .errors import ModelInputError
+from .hardware import fastest_dtype, group_slack, largest_pack
+from .heads import head_class
+from .marking import SentenceMarker
+from .prediction import as_rows, describe
+from .pretrained import load_with_markers
+from .ragged import cut
+
+_ROWS_AT_ONCE = 4_096
+_PACKS_AT_ONCE = 16  # the more sentences are sorted together, the fewer lengths each pack holds
+_SHORTEST_MAX_LENGTH = 16
+_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
+# cuDNN's attention plans anew for every shape, and our shapes change with every step.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
+
+@dataclass
+class BagRelationOutput(ModelOutput):
+    """`features` has a vector for each sentence, and `loss`, where the bags have labels, is the mean over bags."""
+
+    features: Tensor | None = None
+    loss: Tensor | None = None
+
+
+class BagRelationModel(PreTrainedModel):
+    """Scores the relations between two entities, from the bag of sentences that mention both.
+
+    >>> model = BagRelationModel.from_pretrained("runs/att")
+    >>> sentence = {"text": "Ulm liegt in Deutschland.", "language": "de", "head": [0, 3], "tail": [13, 24]}
+    >>> model.predict([{"sentences": [sentence]}])[0]["relations"]
+    ['country']
+    """
+
+    config: BagRelationConfig
+    main_input_name = "batch"
+    tokenizer: PreTrainedTokenizerFast
+
+    def __init__(self, config: BagRelationConfig) -> None:
+        super().__init__(config)
+        self.encoder = TransformerEncoder(config.encoder_config)
+        self.head = head_class(config.head)(config, self.encoder.hidden_size)
+        self.precision: torch.dtype | None = None  # of the encoder's matrix products; None is the device's fastest
+        if (
+            not _SHORTEST_MAX_LENGTH
+            <= (longest := self.head.layout.longest(config.max_length))
+            <= self.encoder.max_length
+        ):
+            raise ModelInputError(
+                f"This encoder reads {_SHORTEST_MAX_LENGTH} to {self.encoder.max_length} tokens, but the {config.head} "
+                f"head with max_length {config.max_length} needs {longest}."
+            )
+        self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        """Heads initialise themselves, and the transformer has its own method."""
+
+    @classmethod
+    def from_encoder(cls, encoder: str | Path, relations: Sequence[str], **settings: Any) -> Self:
+        """An untrained model over a pretrained encoder. `relations` starts with NA; see `BagRelationConfig`."""
+        transformer, tokenizer = load_with_markers(encoder)
+        # A dictionary, since a live config would have its attention implementation overwritten by ours.
+        encoder_config = {key: value for key, value in transformer.config.to_dict().items() if key != "_name_or_path"}
+        model = cls(BagRelationConfig(encoder_config=encoder_config, relations=relations, **settings))
+        model.encoder.transformer.load_state_dict(transformer.state_dict())
+        model.tokenizer = tokenizer
+        return model.eval()
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """Load a model, with its tokenizer, from a folder or the Hub."""
+        name, hub_options = pretrained_model_name_or_path, {key: kwargs[key] for key in _HUB_OPTIONS if key in kwargs}
+        if BagRelationConfig.get_config_dict(name, **hub_options)[0].get("model_type") != BagRelationConfig.model_type:
+            raise ModelInputError(f"{name} is not a trained disrex model. Train one: disrex train --encoder {name}")
+        loaded: Any = super().from_pretrained(name, *args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        model.tokenizer = PreTrainedTokenizerFast.from_pretrained(name, **hub_options)
+        return loaded
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        """Save the model with its tokenizer."""
+        self.tokenizer.save_pretrained(save_directory)
+        super().save_pretrained(save_directory, *args, **kwargs)
+
+    @functools.cached_property
+    def _marker(self) -> SentenceMarker:
+        return SentenceMarker(self.tokenizer, self.config.max_length, self.config.text_form)
+
+    def tokenize(self, rows: Sequence[Row], *, labelled: bool = False) -> TokenizedBags:
+        return TokenizedBags.from_rows(rows, self._marker, self.config.languages, labelled=labelled)
+
+    def collate(self, bags: TokenizedBags, token_budget: int | None = None) -> Batch:
+        # An encoder that runs padded pays for each group with a whole pass, so it gets few.
+        slack = max(group_slack(self.device), 0.0 if self.encoder.packed else 0.25)
+        return collate(bags, self.head.layout, token_budget or largest_pack(self.device), slack, self.device)
+
+    def forward(self, batch: Batch) -> BagRelationOutput:
+        if len(batch.packs) > 1 and torch.is_grad_enabled():
+            # Only one pack's activations are kept at a time, so that memory follows the token budget.
+            parts: Any = [checkpoint(self._read, pack, use_reentrant=False) for pack in batch.packs]
+        else:
+            parts = [self._read(pack) for pack in batch.packs]
+        features = torch.cat(parts)
+        loss = self.head.loss(features, batch).mean() if batch.labels.numel() else None
+        return BagRelationOutput(features=features, loss=loss)
+
+    def _read(self, pack: Pack) -> Tensor:
+        dtype = self.precision or fastest_dtype(self.device)
+        mixed = contextlib.nullcontext() if dtype == torch.float32 else torch.autocast(self.device.type, dtype)
+        with mixed, sdpa_kernel(_ATTENTION_KERNELS):
+            states, markers = self.encoder(pack, self.head.markers_only)
+        return self.head.read(TokenStates(states.to(self.dtype), markers))
+
+    def score(self, bags: TokenizedBags, token_budget: int | None = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Score whole bags, in order. Yields scores [bags, relations] and weights [sentences, relations], in runs."""
+        was_training = self.training
+        self.eval()
+        try:
+            for run in cut(bags.token_counts(), _PACKS_AT_ONCE * (token_budget or largest_pack(self.device))):
+                batch = self.collate(bags.take(run), token_budget)
+                with torch.no_grad():
+                    scores, weights = self.head.score(self(batch).features, batch)
+                yield scores.float().cpu().numpy(), weights.float().cpu().numpy()[np.argsort(batch.order)]
+        finally:
+            self.train(was_training)
+
+    def predict(self, rows: Iterable[Row] | Mapping[str, Any]) -> list[dict[str, Any]]:
+        """Predict the relations of rows shaped like the dataset's, of which only `sentences` is read.
+
+        Each result has `scores` for all labels, the `relations` that reach the threshold, best first, and for each of
+        those its `evidence`: the three sentences that weigh most, as they were given, with their `index` and `weight`.
+        """
+        predictions = []
+        remaining = iter(as_rows(rows))
+        while chunk := list(itertools.islice(remaining, _ROWS_AT_ONCE)):
+            bags = self.tokenize(chunk)
+            scores, weights = map(np.concatenate, zip(*self.score(bags), strict=True))
+            by_bag = zip(chunk, scores, np.split(weights, bags.offsets[1:-1]), strict=True)
+            predictions += [describe(*bag, self.config) for bag in by_bag]
+        return predictions
+
+
+# Saving then copies this folder's code beside the weights, for those who load with trust_remote_code.
+BagRelationConfig.register_for_auto_class()
+BagRelationModel.register_for_auto_class("AutoModel")

@@ -1,0 +1,54 @@
+"""Attention over packed sequences, which transformers' own layers call by name."""
+
+from typing import Any
+
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
+
+from .collation import Group, Pack
+from .dropout import dropout as fast_dropout
+
+PACKED_ATTENTION = "disrex_packed"
+
+
+def _attend(
+    module: nn.Module,
+    query: Tensor,  # [1, heads, tokens, head size]
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    dropout: float = 0.0,
+    scaling: float | None = None,
+    pack: Pack | None = None,
+    **kwargs: Any,
+) -> tuple[Tensor, None]:
+    """Each sequence attends to itself alone. Without a pack, as when users call the encoder, this is plain SDPA."""
+    if pack is None:
+        return sdpa_attention_forward(module, query, key, value, attention_mask, dropout, scaling, **kwargs)
+    queries, keys, values = (pack.to_groups(states.squeeze(0).transpose(0, 1)) for states in (query, key, value))
+    outputs = [
+        _attend_in_group(q.transpose(1, 2), k.transpose(1, 2), v.transpose(1, 2), group, dropout, scaling).transpose(
+            1, 2
+        )
+        for group, q, k, v in zip(pack.groups, queries, keys, values, strict=True)
+    ]
+    return pack.from_groups(outputs).unsqueeze(0), None
+
+
+def _attend_in_group(
+    query: Tensor, key: Tensor, value: Tensor, group: Group, rate: float, scale: float | None
+) -> Tensor:
+    """All three are [rows, heads, width, head size]."""
+    if rate and query.device.type == "cpu" and group.mask is None:
+        # SDPA has no fused kernel for dropout on a CPU, and its fallback uses torch's slow dropout.
+        scores = query * (scale or query.shape[-1] ** -0.5) @ key.transpose(2, 3)
+        return fast_dropout(scores.softmax(dim=-1), rate) @ value
+    mask = None if group.mask is None else group.mask[:, None, None, :]
+    return scaled_dot_product_attention(query, key, value, attn_mask=mask, dropout_p=rate, scale=scale)
+
+
+AttentionInterface.register(PACKED_ATTENTION, _attend)
+AttentionMaskInterface.register(PACKED_ATTENTION, sdpa_mask)

@@ -1,0 +1,36 @@
+"""Turning scores into the dictionaries that `predict` returns."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from .bags import Row
+from .configuration import BagRelationConfig
+
+_EVIDENCE_SENTENCES = 3
+
+
+def as_rows(rows: Iterable[Row] | Mapping[str, Any]) -> Iterable[Row]:
+    """Accept what indexing a dataset gives, too: one row, or a dictionary of columns."""
+    if not isinstance(rows, Mapping):
+        return rows
+    bags = rows.get("sentences")
+    is_columns = isinstance(bags, list) and all(isinstance(bag, list) for bag in bags) and len(bags) > 0
+    return [{"sentences": bag} for bag in rows["sentences"]] if is_columns else [dict(rows.items())]
+
+
+def describe(row: Row, scores: np.ndarray, weights: np.ndarray, config: BagRelationConfig) -> dict[str, Any]:
+    """One bag's prediction, from its scores [relations] and its sentences' weights [sentences, relations]."""
+    predicted = [label for label in np.argsort(-scores, kind="stable") if label and scores[label] >= config.threshold]
+    return {
+        "scores": dict(zip(config.relations, scores.tolist(), strict=True)),
+        "relations": [config.relations[label] for label in predicted],
+        "evidence": {
+            config.relations[label]: [
+                {**row["sentences"][index], "index": index, "weight": float(weights[index, label])}
+                for index in np.argsort(-weights[:, label], kind="stable")[:_EVIDENCE_SENTENCES].tolist()
+            ]
+            for label in predicted
+        },
+    }

@@ -1,0 +1,40 @@
+"""Loading a Hub encoder and giving it the entity markers."""
+
+from pathlib import Path
+
+import torch
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerFast
+from transformers.utils import logging
+
+from .encoder import transformer_options
+from .errors import ModelInputError
+from .marking import MARKERS
+
+
+def load_with_markers(name: str | Path) -> tuple[PreTrainedModel, PreTrainedTokenizerFast]:
+    """The encoder and its tokenizer, in which the four markers are real tokens with fresh embeddings."""
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # or it lists the pooler and the language-model head as unexpected
+    try:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        options = transformer_options(config)
+        encoder, loading = AutoModel.from_pretrained(name, output_loading_info=True, **options)
+        tokenizer = AutoTokenizer.from_pretrained(name)
+    except (OSError, ValueError) as error:
+        raise ModelInputError(f"Could not load the encoder {name}: {error}") from error
+    finally:
+        logging.set_verbosity(verbosity)
+    if missing := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
+        raise ModelInputError(f"The encoder {name} has no weights for {missing[0]} and {len(missing) - 1} more.")
+    if not isinstance(tokenizer, PreTrainedTokenizerFast) or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ModelInputError(f"The encoder {name} needs a tokenizer with a vocabulary, such as a tokenizer.json.")
+
+    known = len(tokenizer)
+    tokenizer.add_tokens(list(MARKERS), special_tokens=True)
+    if len(tokenizer) > encoder.get_input_embeddings().num_embeddings:
+        encoder.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    with torch.no_grad():
+        table = encoder.get_input_embeddings().weight
+        spread, centre = torch.std_mean(table[: known : max(1, known // 10_000)], dim=0)
+        table[known : len(tokenizer)] = centre + spread * torch.randn(len(tokenizer) - known, table.shape[1])
+    return encoder, tokenizer
