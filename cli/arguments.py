@@ -1,0 +1,55 @@
+"""Deriving command-line arguments from a settings dataclass."""
+
+import argparse
+import dataclasses
+import typing
+from collections.abc import Sequence
+from typing import Any
+
+from ..common.settings import Settings
+
+
+def add_arguments(parser: argparse.ArgumentParser, settings: type[Settings], separator: str) -> None:
+    """Add an argument for each field. Only those that the user gives appear in the parsed namespace.
+
+    Help spells options with `separator`, but `--min-bags` and `--min_bags` both work.
+    """
+    hints = typing.get_type_hints(settings)
+    for field in dataclasses.fields(settings):
+        required = field.default is dataclasses.MISSING
+        options: dict[str, Any] = {"default": argparse.SUPPRESS, **_parsing(hints[field.name])}
+        options |= {key: field.metadata[key] for key in ("metavar", "choices") if field.metadata[key]}
+        help = field.metadata["help"].replace("%", "%%") + _default(field.default)
+        if field.metadata["positional"]:
+            parser.add_argument(
+                field.name, metavar=field.name.upper(), nargs=None if required else "?", help=help, **options
+            )
+            continue
+        if options.get("type") in (int, float):
+            options.setdefault("metavar", "N" if options["type"] is int else "X")
+        shown = f"--{field.name.replace('_', separator)}"
+        action = parser.add_argument(shown, dest=field.name, help=help + (" (required)" if required else ""), **options)
+        for spelling in {f"--{field.name}", f"--{field.name.replace('_', '-')}"} - {shown}:
+            parser.add_argument(spelling, dest=action.dest, help=argparse.SUPPRESS, **options)
+
+
+def check_required(parser: argparse.ArgumentParser, settings: type[Settings], given: dict[str, Any]) -> None:
+    """argparse cannot require an option that has two spellings."""
+    required = [field.name for field in dataclasses.fields(settings) if field.default is dataclasses.MISSING]
+    if missing := [f"--{name}" for name in required if name not in given]:
+        parser.error(f"the following arguments are required: {', '.join(missing)}")
+
+
+def _parsing(hint: Any) -> dict[str, Any]:
+    if hint is bool:
+        return {"action": "store_true"}
+    if typing.get_origin(hint) is Sequence:
+        return {"action": "extend", "nargs": "+"}
+    first = (typing.get_args(hint) or (hint,))[0]
+    return {"type": first} if first in (int, float) else {}
+
+
+def _default(value: Any) -> str:
+    if value is dataclasses.MISSING or value is None or value is False or value == ():
+        return ""
+    return f" (default: {' '.join(value) if isinstance(value, tuple) else value})"

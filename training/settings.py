@@ -1,0 +1,88 @@
+"""The settings of `train.py` and `disrex train`."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from ..common.errors import UserError
+from ..common.settings import Settings, option
+
+PRESETS: dict[str, dict[str, Any]] = {
+    # Appendix D, with the released code's learning rate, warm-up, dropout and length.
+    "paper-att": {
+        "encoder": "google-bert/bert-base-multilingual-uncased",
+        "head": "att",
+        "head_dropout": 0.5,
+        "max_length": 120,
+        "epochs": 5,
+        "batch_size": 32,
+        "bag_size": 2,
+        "learning_rate": 2e-5,
+        "warmup": 300,
+        "weight_decay": 0.01,
+        "max_grad_norm": 0.0,
+    },
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Recipe(Settings):
+    """What decides the model. A run resumes only under the same recipe."""
+
+    language: str = option("all", help="train on one language's config", metavar="LANG")
+    head: str = option("att", help="the bag head", metavar="NAME")
+    head_dropout: float = option(0.0, help="dropout on a bag's representation", minimum=0, below=1)
+    max_length: int = option(128, help="trim each sentence's context to this many tokens")
+    epochs: int = option(5, help="passes over the training bags", minimum=1)
+    max_steps: int | None = option(None, help="train for this many steps instead of --epochs", minimum=1)
+    batch_size: int = option(32, help="bags in a step, over all processes", metavar="BAGS", minimum=1)
+    bag_size: int = option(8, help="sentences sampled from a larger bag, in training only", minimum=1)
+    learning_rate: float = option(2e-5, help="AdamW's peak learning rate, which then falls to 0", minimum=0)
+    warmup: float = option(0.1, help="warm-up steps or, below 1, their share of the run", minimum=0)
+    weight_decay: float = option(0.01, help="on all but biases and layer norms", minimum=0)
+    max_grad_norm: float = option(1.0, help="clip gradients to this norm; 0 does not clip", minimum=0)
+    seed: int = option(0, help="seeds the head, the order of the bags and dropout", minimum=0, below=2**32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Inputs(Settings):
+    dataset: str | Path = option("disrex", help="a dataset folder or Hub id")
+    output_dir: str | Path = option(help="where the best model goes; run again to resume", metavar="DIR")
+    encoder: str | Path = option(
+        "google-bert/bert-base-multilingual-cased", help="a BERT-like encoder: a Hub id or folder", metavar="NAME"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainSettings(_Recipe, _Inputs):
+    """Train a model. `accelerate launch train.py` takes the same arguments."""
+
+    precision: str = option(
+        "auto", help="of the encoder's matrix products; auto is the fastest", choices=("auto", "fp32", "bf16", "fp16")
+    )
+    token_budget: int | None = option(
+        None, help="tokens in a micro-batch, whose gradients accumulate (default: what memory allows)", minimum=1
+    )
+    threads: int | None = option(None, help="CPU threads for each process (default: its share of the cores)", minimum=1)
+    report_to: Sequence[str] = option((), help="Accelerate's trackers, such as tensorboard or wandb", metavar="NAME")
+    overwrite: bool = option(False, help="start afresh, replacing an earlier run in --output_dir")
+    push_to_hub: bool = option(False, help="upload the best model when training ends")
+    hub_model_id: str | None = option(None, help="the repository (default: the folder's name)", metavar="ID")
+    public: bool = option(False, help="make a new repository public; it is private otherwise")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.hub_model_id and not self.push_to_hub:
+            raise UserError("--hub_model_id does nothing without --push_to_hub.")
+
+    @classmethod
+    def from_preset(cls, preset: str, **settings: Any) -> Self:
+        """A preset's settings, with any that are given in their place."""
+        if preset not in PRESETS:
+            raise UserError(f"There is no preset {preset!r}. The presets are: {', '.join(PRESETS)}.")
+        return cls(**PRESETS[preset] | settings)
+
+    def recipe(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(_Recipe)}
