@@ -101,7 +101,8 @@ def _cap(positives: Sequence[_Positive], min_bags: int, max_bags: int) -> list[_
 def _add_na(db: Database, room: dict[str, int]) -> tuple[BagCounts, BagCounts]:
     """Add unrelated pairs in the seeded order, each while all its languages have room. Returns (found, kept)."""
     db.execute("""
-        CREATE TABLE unrelated AS SELECT pair, unnest(languages) AS language FROM pairs ANTI JOIN facts USING (head, tail)
+        CREATE TABLE unrelated AS
+        SELECT pair, unnest(languages) AS language FROM pairs ANTI JOIN facts USING (head, tail)
     """)
 
     def count(where: str, *parameters: int) -> BagCounts:

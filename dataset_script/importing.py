@@ -84,7 +84,7 @@ def _find_inputs(settings: ImportSettings) -> list[_File]:
         raise UserError(f"{settings.source} holds no file of sentences.")
     if any(splits.values()) and (unnamed := [path for path, split in splits.items() if not split]):
         raise UserError(
-            f"Some files belong to a split, but {unnamed[0]} names none. Give each with --train, --validation or --test."
+            f"Some files belong to a split, but {unnamed[0]} names none. Use --train, --validation and --test."
         )
 
     def language_of(path: Path) -> str:

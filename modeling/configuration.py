@@ -19,7 +19,7 @@ class BagRelationConfig(PreTrainedConfig):
         languages: the languages of the training data.
         head: the name of the bag head.
         head_dropout: dropout on a bag's representation.
-        max_length: the most tokens in a sentence, with its markers. Context beyond it is trimmed.
+        max_tokens: the most tokens in a sentence, with its markers. Context beyond it is trimmed.
         text_form: how the training text was prepared, and so how new text is: original, lowercase or release.
         threshold: the score at which a relation is predicted.
         provenance: the training settings, and the dataset's fingerprint and sampling rates.
@@ -34,7 +34,7 @@ class BagRelationConfig(PreTrainedConfig):
         languages: Sequence[str] = (),
         head: str = "att",
         head_dropout: float = 0.0,
-        max_length: int = 128,
+        max_tokens: int = 128,
         text_form: str = "original",
         threshold: float = 0.5,
         provenance: dict[str, Any] | None = None,
@@ -48,7 +48,7 @@ class BagRelationConfig(PreTrainedConfig):
         self.languages = list(languages)
         self.head = head
         self.head_dropout = head_dropout
-        self.max_length = max_length
+        self.max_tokens = max_tokens
         self.text_form = text_form
         self.threshold = threshold
         self.provenance = provenance or {}

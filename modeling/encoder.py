@@ -44,7 +44,8 @@ def transformer_options(config: PreTrainedConfig) -> dict[str, Any]:
     causal = getattr(config, "is_decoder", False) or config.is_encoder_decoder
     if causal or type(config) not in MODEL_MAPPING or not hasattr(config, "vocab_size"):
         raise ModelInputError(f"The encoder must be a BERT-like text encoder, and this {config.model_type} is not.")
-    has_pooler = "add_pooling_layer" in inspect.signature(MODEL_MAPPING[type(config)]).parameters
+    model_class: Any = MODEL_MAPPING[type(config)]
+    has_pooler = "add_pooling_layer" in inspect.signature(model_class).parameters
     return {"dtype": torch.float32} | ({"add_pooling_layer": False} if has_pooler else {})
 
 
@@ -62,7 +63,7 @@ class TransformerEncoder(nn.Module):
         self._first_position = self._padding_id + 1 if self._family and self._family.counts_from_padding else 0
         # An unknown encoder may reserve its first positions, as RoBERTa does.
         reserved = self._first_position if self._family else 2
-        self.max_length: int = getattr(config, "max_position_embeddings", 512) - reserved
+        self.max_tokens: int = getattr(config, "max_position_embeddings", 512) - reserved
         if self._family:
             module = self._family.after_attention.format(last=config.num_hidden_layers - 1)
             self.transformer.get_submodule(module).register_forward_pre_hook(_keep_wanted_tokens)

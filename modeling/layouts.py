@@ -12,8 +12,8 @@ from .ragged import cut
 class Sentences:
     """Each sentence is a sequence."""
 
-    def longest(self, max_length: int) -> int:
-        return max_length
+    def longest(self, max_tokens: int) -> int:
+        return max_tokens
 
     def offsets(self, bags: TokenizedBags) -> np.ndarray:
         """Sequence i joins the sentences from offsets[i] to offsets[i + 1]."""
@@ -26,8 +26,8 @@ class Passages:
 
     length: int
 
-    def longest(self, max_length: int) -> int:
-        return max(self.length, max_length)
+    def longest(self, max_tokens: int) -> int:
+        return max(self.length, max_tokens)
 
     def offsets(self, bags: TokenizedBags) -> np.ndarray:
         starts = [

@@ -32,7 +32,7 @@ class SentenceMarker:
     BERT-like tokenizers split at white space first, so this gives their own tokens at a fraction of the time.
     """
 
-    def __init__(self, tokenizer: PreTrainedTokenizerFast, max_length: int, text_form: str) -> None:
+    def __init__(self, tokenizer: PreTrainedTokenizerFast, max_tokens: int, text_form: str) -> None:
         self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -41,7 +41,7 @@ class SentenceMarker:
         first, last = probe.special_tokens_mask.index(0), probe.special_tokens_mask[::-1].index(0)
         self._start, self._end = probe.ids[:first], probe.ids[len(probe.ids) - last :]
         self._fixed = [*([self._tokenizer.token_to_id(marker)] for marker in MARKERS), self._start, self._end]
-        self._max_length = max_length
+        self._max_tokens = max_tokens
         self._prepare = _TEXT_FORMS[text_form]
 
     def __call__(self, sentences: Sequence[Mapping[str, Any]]) -> tuple[Ragged, np.ndarray]:
@@ -79,14 +79,14 @@ class SentenceMarker:
         """Drop the tokens farthest from any marker until each sentence fits."""
         lengths = tokens.lengths()
         keep = np.ones(len(tokens.values), dtype=bool)
-        for sentence in np.flatnonzero(lengths > self._max_length):
+        for sentence in np.flatnonzero(lengths > self._max_tokens):
             length, positions = lengths[sentence], markers[sentence]
             distance = np.abs(np.arange(length)[:, None] - positions).min(axis=1)
             distance[: len(self._start)] = distance[length - len(self._end) :] = 0
-            dropped = np.argsort(distance, kind="stable")[self._max_length :]
+            dropped = np.argsort(distance, kind="stable")[self._max_tokens :]
             keep[tokens.offsets[sentence] + dropped] = False
             markers[sentence] -= (dropped[:, None] < positions).sum(axis=0)
-        return Ragged(tokens.values[keep], offsets_of(np.minimum(lengths, self._max_length))), markers
+        return Ragged(tokens.values[keep], offsets_of(np.minimum(lengths, self._max_tokens))), markers
 
 
 def _checked(sentence: Mapping[str, Any]) -> tuple[str, int, int, int, int]:

@@ -30,7 +30,7 @@ from .ragged import cut
 
 _ROWS_AT_ONCE = 4_096
 _PACKS_AT_ONCE = 16  # the more sentences are sorted together, the fewer lengths each pack holds
-_SHORTEST_MAX_LENGTH = 16
+_SHORTEST_MAX_TOKENS = 16
 _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 # cuDNN's attention plans anew for every shape, and our shapes change with every step.
 _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -63,13 +63,13 @@ class BagRelationModel(PreTrainedModel):
         self.head = head_class(config.head)(config, self.encoder.hidden_size)
         self.precision: torch.dtype | None = None  # of the encoder's matrix products; None is the device's fastest
         if (
-            not _SHORTEST_MAX_LENGTH
-            <= (longest := self.head.layout.longest(config.max_length))
-            <= self.encoder.max_length
+            not _SHORTEST_MAX_TOKENS
+            <= (longest := self.head.layout.longest(config.max_tokens))
+            <= self.encoder.max_tokens
         ):
             raise ModelInputError(
-                f"This encoder reads {_SHORTEST_MAX_LENGTH} to {self.encoder.max_length} tokens, but the {config.head} "
-                f"head with max_length {config.max_length} needs {longest}."
+                f"This encoder reads {_SHORTEST_MAX_TOKENS} to {self.encoder.max_tokens} tokens, but the {config.head} "
+                f"head with a sentence length of {config.max_tokens} needs {longest}."
             )
         self.post_init()
 
@@ -105,7 +105,7 @@ class BagRelationModel(PreTrainedModel):
 
     @functools.cached_property
     def _marker(self) -> SentenceMarker:
-        return SentenceMarker(self.tokenizer, self.config.max_length, self.config.text_form)
+        return SentenceMarker(self.tokenizer, self.config.max_tokens, self.config.text_form)
 
     def tokenize(self, rows: Sequence[Row], *, labelled: bool = False) -> TokenizedBags:
         return TokenizedBags.from_rows(rows, self._marker, self.config.languages, labelled=labelled)

@@ -11,13 +11,13 @@ from .configuration import BagRelationConfig
 _EVIDENCE_SENTENCES = 3
 
 
-def as_rows(rows: Iterable[Row] | Mapping[str, Any]) -> Iterable[Row]:
+def as_rows(rows: Any) -> Iterable[Row]:
     """Accept what indexing a dataset gives, too: one row, or a dictionary of columns."""
     if not isinstance(rows, Mapping):
         return rows
     bags = rows.get("sentences")
     is_columns = isinstance(bags, list) and all(isinstance(bag, list) for bag in bags) and len(bags) > 0
-    return [{"sentences": bag} for bag in rows["sentences"]] if is_columns else [dict(rows.items())]
+    return [{"sentences": bag} for bag in rows["sentences"]] if is_columns else [rows]
 
 
 def describe(row: Row, scores: np.ndarray, weights: np.ndarray, config: BagRelationConfig) -> dict[str, Any]:

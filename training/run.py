@@ -71,7 +71,7 @@ def start_accelerator(settings: TrainSettings) -> Accelerator:
         mixed_precision="no",  # the model applies its own, to the encoder alone
         log_with=list(settings.report_to) or None,
         project_dir=Path(settings.output_dir) / "logs",
-        # Processes run different numbers of micro-batches, and an arbitrary encoder may hold weights that it never uses.
+        # Processes run different numbers of micro-batches, and an encoder may hold weights that it never uses.
         kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False, find_unused_parameters=True)],
     )
     if accelerator.device.type == "cpu":
@@ -88,7 +88,7 @@ def new_model(settings: TrainSettings, dataset: StoredDataset) -> BagRelationMod
         text_form=dataset.record.text_form,
         head=settings.head,
         head_dropout=settings.head_dropout,
-        max_length=settings.max_length,
+        max_tokens=settings.max_length,
     )
 
 

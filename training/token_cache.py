@@ -31,7 +31,7 @@ _DTYPES = {
 def tokenize_split(model: BagRelationModel, dataset: StoredDataset, split: str) -> TokenizedBags:
     config, size = model.config, dataset.size(split)
     data = (dataset.record.content_hash, dataset.config, split)
-    marking = (model.tokenizer.backend_tokenizer.to_str(), config.max_length, config.text_form, config.languages)
+    marking = (model.tokenizer.backend_tokenizer.to_str(), config.max_tokens, config.text_form, config.languages)
     folder = cached_assets_path("disrex", "tokens") / fingerprint(map(str, (_VERSION, *data, *marking)))
     with FileLock(folder.with_suffix(".lock")):  # one process tokenises, and the others wait for it
         if not folder.exists():
