@@ -25,7 +25,7 @@ def language_code(name: str) -> str:
         alias = get_global("language_aliases").get(primary, "")
         return alias if len(alias) == 2 else primary
     for code in _english_names().values():
-        if exists(code) and (Locale(code).language_name or "").casefold() == key:
+        if exists(code) and (native := Locale(code).language_name) and native.casefold() == key:
             return code
     raise UserError(f"{name!r} is not a language. Use a code such as en, fr, es or de.")
 

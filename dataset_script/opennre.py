@@ -2,6 +2,8 @@
 
 import ast
 import json
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +12,8 @@ from ..common.languages import language_code
 from .record import NA
 
 _NO_RELATION = frozenset({"na", "n/a", "no_relation", "other"})
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Entity(NamedTuple):
@@ -63,13 +67,15 @@ def _parse_object(line: str) -> dict[str, Any]:
             raise UserError(f"expected one JSON object a line ({error})") from None
     if not isinstance(fields, dict):
         raise UserError("expected one JSON object a line")
+    if _ESCAPED_SURROGATE.search(line) and _SURROGATE.search(json.dumps(fields, ensure_ascii=False, default=str)):
+        raise UserError("it escapes half of a character (a lone surrogate)")
     return fields
 
 
 def _entity(fields: Mapping[str, Any], key: str, text: str, tokens: Sequence[str] | None) -> Entity:
     match fields.get(key):
-        case {"pos": [int(start), int(end)]} as entity:
-            pass
+        case {"pos": [int() | float() as first, int() | float() as last]} as entity if first % 1 == last % 1 == 0:
+            start, end = int(first), int(last)
         case _:
             raise UserError(f'"{key}" must be an object with "pos": [start, end]')
     unit, length = ("characters", len(text)) if tokens is None else ("tokens", len(tokens))
@@ -78,11 +84,17 @@ def _entity(fields: Mapping[str, Any], key: str, text: str, tokens: Sequence[str
     name = str(entity.get("name") or "")
     if tokens is not None:
         start, end = sum(map(len, tokens[:start])) + start, sum(map(len, tokens[:end])) + end - 1
-    elif name and (shown := text[start:end]).casefold() != name.casefold():
-        # A name may differ from its mention, but not in these two ways.
-        if " ".join(text.split()[start:end]).casefold().strip(".,;:") == name.casefold():
+    elif name and _comparable(shown := text[start:end]) != _comparable(name):
+        # A name may differ from its mention, but not in these ways.
+        if _comparable(" ".join(text.split()[start:end]).strip(".,;:")) == _comparable(name):
             raise UserError(f'"{key}" counts tokens, but offsets into "text" count characters. Give a "token" list')
-        if text[start : end + 1].casefold() == name.casefold():
+        if _comparable(unicodedata.normalize("NFC", text)[start:end]) == _comparable(name):
+            raise UserError(f'"{key}" counts composed characters, but "text" has decomposed accents. Save it as NFC')
+        if _comparable(text[start : end + 1]) == _comparable(name):
             raise UserError(f'"{key}" marks {shown!r}, one character short of {name!r}. The end must be exclusive')
     identifier = entity.get("id", entity.get("entityid"))
     return Entity(None if identifier in (None, "") else str(identifier), name or text[start:end], start, end)
+
+
+def _comparable(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

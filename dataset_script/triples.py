@@ -1,9 +1,10 @@
 """Reading N-Triples into the statements that a build needs."""
 
 import functools
+import itertools
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 STATEMENTS = pa.schema([(name, pa.string()) for name in ("kind", "subject", "predicate", "object")])
 Statement = tuple[str, str, str, str]
 
+_BLOCK_LINES = 256
 _OWL = "http://www.w3.org/2002/07/owl#"
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _KINDS = {
@@ -53,28 +55,33 @@ def read_statements(files: Sequence[Path], counts: Counts) -> Iterator[Statement
 
 
 def _read_triples(path: Path, counts: Counts) -> Iterator[Quad]:
-    """Published dumps hold a few broken lines, so those are skipped, unless they are the rule."""
-    read = broken = 0
-    first_error = ""
+    """Published dumps hold a few broken lines, so those are counted and skipped, unless they are the rule."""
+    read, broken = 0, []
     with open_text(path) as file:
-        triples = parse(file, RdfFormat.N_TRIPLES, lenient=True)
-        while broken <= read + 1_000:
-            try:
-                for triple in triples:
-                    read += 1
-                    yield triple
-                break
-            except SyntaxError as error:
-                broken += 1
-                first_error = first_error or error.msg
-    if broken > read:
-        raise UserError(
-            f"{path} is not N-Triples, which has one `<subject> <predicate> <object> .` a line. {first_error}"
-        )
+        lines = ((number, line) for number, line in enumerate(file, start=1) if line.lstrip()[:1] not in ("", "#"))
+        while len(broken) <= read and (block := dict(itertools.islice(lines, _BLOCK_LINES))):
+            triples = _parse(block.values())
+            if not triples:
+                singly = {number: _parse([line]) for number, line in block.items()}
+                broken += [number for number, parsed in singly.items() if not parsed]
+                triples = [parsed[0] for parsed in singly.values() if parsed]
+            read += len(triples)
+            yield from triples
+    if len(broken) > read:
+        raise UserError(f"{path}, line {broken[0]}: this is not N-Triples, `<subject> <predicate> <object> .` a line.")
     counts["kb", "triples"] += read
     if broken:
-        counts["kb", "skipped: syntax error"] += broken
-        logger.warning("%s: skipped %d syntax errors. The first: %s", path, broken, first_error)
+        counts["kb", "skipped: syntax error"] += len(broken)
+        logger.warning("%s: skipped %d lines that are not triples, from line %d on.", path, len(broken), broken[0])
+
+
+def _parse(lines: Collection[str]) -> list[Quad]:
+    """One triple for each line, or none at all: leniency lets an unclosed IRI swallow the next line silently."""
+    try:
+        triples = list(parse("".join(lines), RdfFormat.N_TRIPLES, lenient=True))
+    except SyntaxError:
+        return []
+    return triples if len(triples) == len(lines) else []
 
 
 def _statement(triple: Quad) -> Statement | None:
