@@ -1,0 +1,53 @@
+import bz2
+import gzip
+import lzma
+import random
+
+import pytest
+
+from disrex.common.errors import UserError
+from disrex.common.files import find_files, open_text
+
+COMPRESSORS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
+
+
+def read(path):
+    with open_text(path) as file:
+        return file.read()
+
+
+@pytest.mark.parametrize("suffix", ["", *COMPRESSORS])
+@pytest.mark.parametrize("text", ["Köln\nUlm\n", ""])
+def test_text_reads_the_same_however_it_was_saved(tmp_path, suffix, text):
+    path = tmp_path / f"text{suffix}"
+    path.write_bytes(
+        COMPRESSORS.get(suffix, bytes)(text.replace("\n", "\r\n").encode("utf-8-sig" if text else "utf-8"))
+    )
+    assert read(path) == text
+
+
+@pytest.mark.parametrize("suffix", COMPRESSORS)
+@pytest.mark.parametrize("kept", [0.001, 0.5, 0.9, 0.99999])
+def test_a_cut_off_archive_is_an_error_that_names_it(tmp_path, suffix, kept):
+    whole = COMPRESSORS[suffix](random.Random(0).randbytes(500_000).hex().encode())
+    path = tmp_path / f"cut{suffix}"
+    path.write_bytes(whole[: int(len(whole) * kept)])
+    with pytest.raises(UserError, match=f"cut{suffix}"):
+        read(path)
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_another_encoding_is_refused(tmp_path, encoding):
+    (tmp_path / "text").write_text("Köln", encoding=encoding)
+    with pytest.raises(UserError, match="not UTF-8"):
+        read(tmp_path / "text")
+
+
+def test_files_folders_and_globs_give_each_data_file_once(tmp_path):
+    for name in ("a [1].txt", "deep/b.txt", ".DS_Store", "README.md", ".git/config"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    found = find_files([tmp_path, tmp_path / "a [1].txt", f"{tmp_path}/*/*.txt"])
+    assert [path.name for path in found] == ["a [1].txt", "b.txt"]
+    with pytest.raises(UserError, match="No files found"):
+        find_files([tmp_path / "*.jsonl"])

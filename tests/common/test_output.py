@@ -1,0 +1,32 @@
+import pytest
+
+from disrex.common.errors import UserError
+from disrex.common.formats import DATASET, MODEL
+from disrex.common.output import claim
+
+
+def test_a_folder_of_another_kind_is_refused(tmp_path):
+    MODEL.write(tmp_path, {})
+    with pytest.raises(UserError, match="not a disrex dataset"), claim(tmp_path, DATASET):
+        pass
+    assert [path.name for path in tmp_path.iterdir()] == [MODEL.record_file]
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    DATASET.write(tmp_path, {"format_version": DATASET.version + 1})
+    with pytest.raises(UserError, match="newer disrex"), claim(tmp_path, DATASET):
+        pass
+
+
+def test_a_second_job_is_kept_out_and_disturbs_nothing(tmp_path):
+    with claim(tmp_path, DATASET) as output:
+        with pytest.raises(UserError, match="Another disrex job"), claim(tmp_path, DATASET):
+            pass
+        assert output.scratch.is_dir()
+
+
+def test_a_failure_leaves_nothing_behind(tmp_path):
+    with pytest.raises(KeyError), claim(tmp_path / "new", DATASET) as output, output.staging() as staged:
+        (staged / "half").touch()
+        raise KeyError
+    assert not list(tmp_path.iterdir())

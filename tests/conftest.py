@@ -1,0 +1,79 @@
+import atexit
+import importlib.util
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+# The libraries read these when they are imported. Downloaded models stay in the user's cache; nothing else goes there.
+_CACHES = tempfile.mkdtemp(prefix="disrex-tests-")
+atexit.register(shutil.rmtree, _CACHES, ignore_errors=True)
+for _name in ("HF_ASSETS_CACHE", "HF_DATASETS_CACHE", "HF_METRICS_CACHE", "HF_MODULES_CACHE"):
+    os.environ[_name] = f"{_CACHES}/{_name}"
+os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real data, which is not part of the repository."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("../shared/data is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def spacy_models():
+    names = ("en_core_web_sm", "de_core_news_sm", "fr_core_news_md", "es_core_news_md")
+    if not all(map(importlib.util.find_spec, names)):
+        (pytest.fail if os.environ.get("DISREX_REQUIRE_SPACY") else pytest.skip)("spaCy's models are not installed")
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """The demo's text and knowledge base, as build settings."""
+    from disrex.demo.sample import write_sample
+
+    text, kb = write_sample(tmp_path_factory.mktemp("sample"))
+    sources = [f"{language}={path}" for language, path in text.items()]
+    return {"text": sources, "kb": [kb], "ner": ["none"], "min_bags": 2, "na_share": 0.5, "workers": 1}
+
+
+@pytest.fixture(scope="session")
+def dataset(sample, tmp_path_factory):
+    from disrex.dataset_script import BuildSettings, build
+
+    folder = tmp_path_factory.mktemp("built") / "disrex"
+    build(BuildSettings(**sample, out=folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def rows(dataset):
+    from disrex.dataset_script import StoredDataset
+
+    return next(StoredDataset(dataset).batches("train"))
+
+
+@pytest.fixture(scope="session")
+def encoders(rows, tmp_path_factory):
+    """The folder of a tiny, random encoder without dropout, for a model type."""
+    import functools
+
+    from tiny import write_encoder
+
+    texts = [sentence["text"] for row in rows for sentence in row["sentences"]]
+    return functools.cache(lambda model_type: write_encoder(model_type, texts, tmp_path_factory.mktemp(model_type)))
+
+
+@pytest.fixture(scope="session")
+def trained(dataset, encoders, tmp_path_factory):
+    from disrex.training import TrainSettings, train
+
+    folder = tmp_path_factory.mktemp("trained")
+    settings = {"epochs": 10, "batch_size": 16, "learning_rate": 3e-3, "threads": 1}
+    train(TrainSettings(dataset=dataset, encoder=encoders("bert"), output_dir=folder, **settings))
+    return folder

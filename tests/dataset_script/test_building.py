@@ -1,0 +1,95 @@
+import random
+from pathlib import Path
+
+import pytest
+from corpus import all_rows, build_from, labels, mentions, triple, write_lines
+from datasets import load_dataset
+
+from disrex.common.errors import UserError
+from disrex.dataset_script import BuildSettings, StoredDataset, build
+
+KB = [*labels("Ulm Germany"), triple("Ulm", "country", "Germany")]
+
+
+def texts(splits):
+    return {sentence["text"] for split in splits.values() for row in split for sentence in row["sentences"]}
+
+
+def test_load_dataset_opens_every_config(dataset, monkeypatch):
+    monkeypatch.chdir(dataset.parent)
+    everything = load_dataset("disrex")
+    assert list(everything) == ["train", "validation", "test"]
+    assert everything["test"].column_names == ["head_id", "tail_id", "head_name", "tail_name", "relations", "sentences"]
+    assert everything["test"].features["relations"].feature.names == [
+        "NA",
+        "birthPlace",
+        "capital",
+        "country",
+        "deathPlace",
+    ]
+    german = load_dataset("disrex", "de", split="test")
+    expected = [
+        row | {"sentences": kept}
+        for row in everything["test"]
+        if (kept := [sentence for sentence in row["sentences"] if sentence["language"] == "de"])
+    ]
+    assert list(german) == list(load_dataset("disrex", "de", split="test", streaming=True)) == expected
+
+
+def test_a_rebuild_gives_the_new_rows_and_keeps_the_users_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    build_from(tmp_path, KB, ["Ulm is in Germany."])
+    assert texts(load_dataset("disrex")) == {"Ulm is in Germany."}  # though two of its splits are empty
+    Path("disrex/data/notes.txt").write_text("mine")
+    build_from(tmp_path, KB, ["Ulm is of Germany."])
+    assert texts(load_dataset("disrex")) == {"Ulm is of Germany."}
+    assert Path("disrex/data/notes.txt").read_text() == "mine"
+    assert len(list(Path("disrex").rglob("*.parquet"))) == 2
+
+
+@pytest.mark.parametrize("moves", range(4))
+def test_a_rebuild_stopped_at_any_move_leaves_a_whole_dataset(tmp_path, monkeypatch, moves):
+    old, new, out = "Ulm is in Germany.", "Ulm is of Germany.", tmp_path / "disrex"
+    build_from(tmp_path, KB, [old])
+    replace, allowed = Path.replace, iter(range(moves))
+
+    def stop(source, target):
+        if ".disrex-partial" not in target.parts and next(allowed, None) is None:
+            raise KeyboardInterrupt
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", stop)
+    with pytest.raises(KeyboardInterrupt):
+        build_from(tmp_path, KB, [new])
+    assert texts(load_dataset(str(out))) in ({old}, {new})
+    assert texts({"all": all_rows(StoredDataset(out))}) == {old}
+
+
+def test_a_folder_that_is_no_dataset_is_refused(tmp_path):
+    with pytest.raises(UserError, match="not a disrex dataset"):
+        build_from(tmp_path, KB, ["Ulm is in Germany."], out=tmp_path)
+
+
+def test_rows_do_not_depend_on_workers_or_order_but_on_the_seed(sample, dataset, tmp_path):
+    def shuffled(path):
+        lines = Path(path).read_text(encoding="utf-8").splitlines()
+        return write_lines(tmp_path / Path(path).name, random.Random(0).sample(lines, len(lines)))
+
+    text = [f"{source[:2].upper()}={shuffled(source[3:])}" for source in reversed(sample["text"])]
+    again = sample | {"text": text, "kb": [shuffled(sample["kb"][0])], "workers": 2, "out": tmp_path / "it's [1]"}
+    assert build(BuildSettings(**again)).content_hash == StoredDataset(dataset).record.content_hash
+    assert build(BuildSettings(**again, seed=1)).content_hash != StoredDataset(dataset).record.content_hash
+
+
+def test_real_text_and_dbpedia_with_spacy(shared, spacy_models, tmp_path):
+    names = {"en": "wiki_03.bz2", "de": "wiki_03.bz2", "es": "wikineural.txt.gz", "fr": "piaf.jsonl.gz"}
+    text = [f"{language}={shared / 'corpus/text' / language / name}" for language, name in names.items()]
+    record = build(BuildSettings(text=text, kb=shared / "corpus/kb", min_bags=2, out=tmp_path / "disrex"))
+    assert record.languages == ["de", "en", "es", "fr"] and {"capital", "country"} <= set(record.relations)
+    assert record.funnel["kb"]["entities"] == pytest.approx(64_385, rel=0.001)
+    for sizes in record.counts.values():
+        positive, bags = (sum(size[key] for size in sizes.values()) for key in ("positive", "bags"))
+        assert positive / bags == pytest.approx(0.3, abs=0.02)
+    rows = all_rows(StoredDataset(tmp_path / "disrex"))
+    france = {head for row in rows if row["head_id"] == "Q142" for head, _ in mentions(row)}
+    assert {"France", "Francia"} <= france <= {"France", "Francia", "Frankreich"}

@@ -1,0 +1,63 @@
+import textwrap
+
+import pytest
+
+from disrex.common.errors import UserError
+from disrex.dataset_script.documents import read_documents
+from disrex.dataset_script.sentences import split_sentences
+
+DOC = """<doc id="1" url="https://example.org/1" title="A &amp; B">
+A & B
+
+Ulm<br>is old.<ref>A book</ref> So is Bonn.
+</doc>
+"""
+
+
+def read(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    documents = read_documents(tmp_path / name)
+    return [(sentence, document.source) for document in documents for sentence in split_sentences(document.text, "en")]
+
+
+def test_wikiextractor_loses_its_title_line_and_tags(tmp_path):
+    source = "https://example.org/1"
+    assert read(tmp_path, "wiki_00", DOC) == [("Ulm is old.", source), ("So is Bonn.", source)]
+
+
+@pytest.mark.parametrize("name", ["articles.jsonl", "wiki_00"])
+def test_json_lines(tmp_path, name):
+    content = '\n{"Title": "Ulm", "Text": "One.\\nTwo."}\n\n{"text": null}\n{"text": "Three."}'
+    assert read(tmp_path, name, content) == [("One.", "Ulm"), ("Two.", "Ulm"), ("Three.", name)]
+
+
+def test_wrapped_plain_text_gives_whole_sentences(tmp_path):
+    sentences = [
+        f"Albert Einstein, who was born in the city of Ulm, left it for Munich in {year}." for year in range(9)
+    ]
+    content = "Early life\n" + textwrap.fill(" ".join(sentences), 60)
+    assert [text for text, _ in read(tmp_path, "a.txt", content)] == ["Early life", *sentences]
+
+
+def test_unpunctuated_lines_stay_apart(tmp_path):
+    lines = [
+        "albert einstein was born in the city of ulm in 1879",
+        "marie curie was born in the city of warsaw in 1867",
+    ]
+    assert [text for text, _ in read(tmp_path, "a.txt", "\n".join(lines))] == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.jsonl", '{"text": "One."}\n{"text": "Tw', "a.jsonl, line 2"),
+        ("a.jsonl", '{"body": "One."}', '"text"'),
+        ("a.json", '[\n{"text": "One."}\n]', "one JSON object a line"),
+        ("wiki_00", DOC.removesuffix("</doc>\n"), "cut off"),
+        ("dump.xml", "<mediawiki>", "not plain"),
+        ("a.csv", "id,text", "not plain"),
+    ],
+)
+def test_a_file_that_cannot_be_read_whole_is_refused(tmp_path, name, content, message):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path, name, content)

@@ -1,0 +1,13 @@
+from disrex.cli.main import main
+
+
+def test_the_demo_runs_and_says_what_its_sample_is(encoders, tmp_path, capsys):
+    assert main(["demo", "--out", str(tmp_path), "--encoder", str(encoders("bert"))]) == 0
+    printed = capsys.readouterr().out
+    assert "model-written sample, not DiS-ReX" in printed and "auc" in printed and printed.count(" -> ") == 5
+
+
+def test_the_demo_leaves_other_folders_alone(tmp_path):
+    (tmp_path / "model").mkdir()
+    assert main(["demo", "--out", str(tmp_path)]) == 1
+    assert [path.name for path in tmp_path.rglob("*")] == ["model"]

@@ -1,0 +1,118 @@
+"""A loopback stand-in for the Hub: the few endpoints that the real client needs to upload and download."""
+
+import base64
+import hashlib
+import json
+import os
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+TOKEN = "hf_stand_in"
+
+
+class Repository:
+    def __init__(self, private):
+        self.private, self.files, self.commits = private, {}, 0
+
+    @property
+    def sha(self):
+        return hashlib.sha1(f"{id(self)} {self.commits}".encode()).hexdigest()
+
+    def entries(self, folder, recursive):
+        prefix = f"{folder}/" if folder else ""
+        entries = {}
+        for path, content in self.files.items():
+            if not path.startswith(prefix):
+                continue
+            parts = path.removeprefix(prefix).split("/")
+            for depth in range(1, len(parts) + 1 if recursive else 2):
+                name, kind = prefix + "/".join(parts[:depth]), "file" if depth == len(parts) else "directory"
+                entries[name] = {"type": kind, "path": name, "size": len(content), "oid": _digest(content)}
+        return list(entries.values())
+
+
+def _digest(content):
+    return hashlib.sha1(content).hexdigest()
+
+
+class Hub(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.repositories = {}
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def environment(self, home, token=TOKEN):
+        """For a client in another process, since the libraries read these once."""
+        kept = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+        switches = {"HF_HUB_DISABLE_XET": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0", "HF_HUB_DISABLE_TELEMETRY": "1"}
+        return kept | switches | {"HF_ENDPOINT": self.url, "HF_TOKEN": token, "HF_HOME": str(home)}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+    def reply(self, content, status=200, **headers):
+        content = content if isinstance(content, bytes) else json.dumps(content).encode()
+        self.send_response(status)
+        for name, value in (headers | {"Content_Length": len(content)}).items():
+            self.send_header(name.replace("_", "-"), str(value))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(content)
+
+    def refuse(self, status, code):
+        self.reply({"error": code}, status, X_Error_Code=code)
+
+    def answer(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        path, query = unquote(urlsplit(self.path).path), urlsplit(self.path).query
+        if path == "/api/validate-yaml":
+            return self.reply({})
+        if self.headers.get("Authorization") != f"Bearer {TOKEN}":
+            return self.refuse(401, "Unauthorized")
+        if path == "/api/repos/create":
+            return self.create(json.loads(body))
+        route = re.fullmatch(r"(?:/api)?(?:/(dataset|model)s)?/([^/]+/[^/]+)(?:/([\w-]+)/[^/]+/?(.*))?", path)
+        repository = route and self.server.repositories.get((route[1] or "model", route[2]))
+        if not repository:
+            return self.refuse(404, "RepoNotFound")
+        return self.act(repository, route[2], route[3], route[4], query, body)
+
+    do_GET = do_HEAD = do_POST = answer
+
+    def create(self, request):
+        kind, repo_id = request.get("type") or "model", f"{request.get('organization') or 'someone'}/{request['name']}"
+        private = request.get("private") is True or request.get("visibility") == "private"
+        self.server.repositories.setdefault((kind, repo_id), Repository(private))
+        self.reply({"url": f"{self.server.url}/{'datasets/' * (kind == 'dataset')}{repo_id}"})
+
+    def act(self, repository, repo_id, action, name, query, body):
+        if action in (None, "revision"):
+            siblings = [{"rfilename": path} for path in repository.files]
+            self.reply({"id": repo_id, "sha": repository.sha, "private": repository.private, "siblings": siblings})
+        elif action == "tree" and (
+            (entries := repository.entries(name, "recursive=true" in query.lower())) or not name
+        ):
+            self.reply(entries)
+        elif action == "preupload":
+            files = json.loads(body)["files"]
+            self.reply({"files": [{"path": f["path"], "uploadMode": "regular", "shouldIgnore": False} for f in files]})
+        elif action == "commit":
+            for line in map(json.loads, body.splitlines()):
+                if line["key"] == "file":
+                    repository.files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+                elif line["key"] == "deletedFile":
+                    del repository.files[line["value"]["path"]]
+            repository.commits += 1
+            self.reply(
+                {"commitUrl": f"{self.server.url}/{repo_id}/commit/{repository.sha}", "commitOid": repository.sha}
+            )
+        elif action == "resolve" and name in repository.files:
+            content = repository.files[name]
+            self.reply(content, ETag=f'"{_digest(content)}"', X_Repo_Commit=repository.sha)
+        else:
+            self.refuse(404, "EntryNotFound")
