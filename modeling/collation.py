@@ -72,11 +72,15 @@ def collate(bags: TokenizedBags, layout: Layout, token_budget: int, slack: float
         packs.append(_pack(tokens, markers[ranges(joins[chosen], sizes[chosen])] + shifts, slack, device))
 
     order = ranges(joins[by_length], sizes[by_length])
+    bag, language, labels = owners(bags.sizes())[order], bags.languages[order], padded_labels(bags)
+    return Batch(packs, len(bags), _long(bag, device), _long(language, device), _long(labels, device), order)
+
+
+def padded_labels(bags: TokenizedBags) -> np.ndarray:
     counts = bags.labels.lengths()
     labels = np.full((len(bags), counts.max()), NO_LABEL)
     labels[owners(counts), ranks(counts)] = bags.labels.values
-    bag, language = owners(bags.sizes())[order], bags.languages[order]
-    return Batch(packs, len(bags), _long(bag, device), _long(language, device), _long(labels, device), order)
+    return labels
 
 
 def _pack(tokens: Ragged, markers: np.ndarray, slack: float, device: torch.device) -> Pack:

@@ -3,7 +3,7 @@
 import operator
 import re
 import unicodedata
-from collections import defaultdict
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -24,6 +24,7 @@ _TEXT_FORMS: dict[str, Callable[[str], str]] = {
 }
 # Markers, and the special tokens at each end, travel among the words as numbers, which no text can imitate.
 _START, _END = 4, 5
+_WORDS_KEPT = 1_000_000
 
 
 class SentenceMarker:
@@ -40,21 +41,29 @@ class SentenceMarker:
         probe = self._tokenizer.encode("a")
         first, last = probe.special_tokens_mask.index(0), probe.special_tokens_mask[::-1].index(0)
         self._start, self._end = probe.ids[:first], probe.ids[len(probe.ids) - last :]
-        self._fixed = [*([self._tokenizer.token_to_id(marker)] for marker in MARKERS), self._start, self._end]
+        fixed = [*([self._tokenizer.token_to_id(marker)] for marker in MARKERS), self._start, self._end]
+        # Each is preceded by a negative sign, by which it is found again among a whole batch's tokens.
+        self._fixed: dict[str | int, bytes] = {kind: _as_bytes([~kind, *ids]) for kind, ids in enumerate(fixed)}
+        self._known = dict(self._fixed)
         self._max_tokens = max_tokens
         self._prepare = _TEXT_FORMS[text_form]
 
     def __call__(self, sentences: Sequence[Mapping[str, Any]]) -> tuple[Ragged, np.ndarray]:
         """Each sentence's token ids, and where its four markers stand among them: [sentences, 4]."""
-        numbers: defaultdict[str | int, int] = defaultdict(lambda: len(numbers), {n: n for n in range(_END + 1)})
-        words = np.fromiter(map(numbers.__getitem__, self._words(sentences)), dtype=np.int64)
-        spaced = [f" {word}" for word in list(numbers)[_END + 1 :]]
-        encodings = self._tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
-        pieces = Ragged.from_lists(self._fixed + [encoding.ids for encoding in encodings]).take(words)
+        words = self._words(sentences)
+        if len(self._known) > _WORDS_KEPT:
+            self._known = dict(self._fixed)
+        known = self._known
+        new = [word for word in set(words).difference(known) if isinstance(word, str)]
+        encodings = self._tokenizer.encode_batch_fast([f" {word}" for word in new], add_special_tokens=False)
+        known.update(zip(new, (_as_bytes(encoding.ids) for encoding in encodings), strict=True))
 
-        offsets = np.append(pieces.offsets[:-1][words == _START], len(pieces.values))
-        markers = np.stack([pieces.offsets[:-1][words == marker] for marker in range(4)], axis=1)
-        return self._trim(Ragged(pieces.values, offsets), markers - offsets[:-1, None])
+        stream = np.frombuffer(b"".join(map(known.__getitem__, words)), dtype=np.int32)
+        signs = np.flatnonzero(stream < 0)
+        places = signs - np.arange(len(signs))  # of the token after each sign, once the signs are taken out
+        starts, *markers = (places[stream[signs] == ~kind] for kind in (_START, 0, 1, 2, 3))
+        tokens = stream[stream >= 0]
+        return self._trim(Ragged(tokens, np.append(starts, len(tokens))), np.stack(markers, axis=1) - starts[:, None])
 
     def _words(self, sentences: Sequence[Mapping[str, Any]]) -> list[str | int]:
         words: list[str | int] = []
@@ -87,6 +96,10 @@ class SentenceMarker:
             keep[tokens.offsets[sentence] + dropped] = False
             markers[sentence] -= (dropped[:, None] < positions).sum(axis=0)
         return Ragged(tokens.values[keep], offsets_of(np.minimum(lengths, self._max_tokens))), markers
+
+
+def _as_bytes(ids: Sequence[int]) -> bytes:
+    return array("i", ids).tobytes()
 
 
 def _checked(sentence: Mapping[str, Any]) -> tuple[str, int, int, int, int]:

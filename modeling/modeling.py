@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import checkpoint
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
+from transformers.initialization import no_init_weights
 from transformers.utils import ModelOutput
 
 from .bags import Row, TokenizedBags
@@ -82,8 +83,10 @@ class BagRelationModel(PreTrainedModel):
         transformer, tokenizer = load_with_markers(encoder)
         # A dictionary, since a live config would have its attention implementation overwritten by ours.
         encoder_config = {key: value for key, value in transformer.config.to_dict().items() if key != "_name_or_path"}
-        model = cls(BagRelationConfig(encoder_config=encoder_config, relations=relations, **settings))
+        with no_init_weights():  # drawing weights that are about to be replaced takes seconds
+            model = cls(BagRelationConfig(encoder_config=encoder_config, relations=relations, **settings))
         model.encoder.transformer.load_state_dict(transformer.state_dict())
+        model.head = type(model.head)(model.config, model.encoder.hidden_size)
         model.tokenizer = tokenizer
         return model.eval()
 

@@ -37,7 +37,7 @@ def train(settings: TrainSettings) -> RunRecord:
     """
     head_class(settings.head)  # every mistake that can be seen now is reported before the slow work
     dataset = StoredDataset(settings.dataset, settings.language)
-    record = _new_record(settings, dataset)
+    record = new_record(settings, dataset)
     folder = Path(settings.output_dir)
     repo_id = settings.hub_model_id or folder.resolve().name
     accelerator = start_accelerator(settings)
@@ -130,7 +130,7 @@ def _train(
     fit(learner, validation, record, writer, done)
 
 
-def _new_record(settings: TrainSettings, dataset: StoredDataset) -> RunRecord:
+def new_record(settings: TrainSettings, dataset: StoredDataset) -> RunRecord:
     size = dataset.size("train")
     if not dataset.positives("train"):
         raise UserError(f"The train split of {dataset.name} has only NA bags, so there is nothing to learn.")

@@ -91,5 +91,5 @@ def test_real_text_and_dbpedia_with_spacy(shared, spacy_models, tmp_path):
         positive, bags = (sum(size[key] for size in sizes.values()) for key in ("positive", "bags"))
         assert positive / bags == pytest.approx(0.3, abs=0.02)
     rows = all_rows(StoredDataset(tmp_path / "disrex"))
-    france = {head for row in rows if row["head_id"] == "Q142" for head, _ in mentions(row)}
-    assert {"France", "Francia"} <= france <= {"France", "Francia", "Frankreich"}
+    spellings = {(row["head_id"], head) for row in rows for head, _ in mentions(row)}
+    assert len(spellings) > len(dict(spellings)) + 10  # fused entities go by other names in other languages

@@ -52,6 +52,13 @@ def test_markers_survive_an_entity_longer_than_the_limit(tokenizer):
     assert len(marked(tokenizer, sentence(f"{name} Bonn", name, "Bonn"), max_tokens=16).split()) == 16
 
 
+def test_forgetting_words_changes_no_token(tokenizer, rows, monkeypatch):
+    marker, sentences = SentenceMarker(tokenizer, 128, "original"), [row["sentences"][0] for row in rows]
+    expected = marker(sentences)[0].values.tolist()
+    monkeypatch.setattr("disrex.modeling.marking._WORDS_KEPT", 10)
+    assert [token for one in sentences for token in marker([one])[0].values.tolist()] == expected
+
+
 def test_text_is_prepared_as_the_release_was(tokenizer):
     words = marked(tokenizer, sentence("IS, In: TOWN.", "IS", "TOWN"), text_form="release")
     assert words == "[CLS] [E1] is [/E1] in [E2] town [/E2] [SEP]"
