@@ -15,6 +15,7 @@ from typing import Any, TextIO
 import indexed_bzip2
 
 from .errors import UserError
+from .formats import kind_at
 
 _DECOMPRESSORS: dict[str, Callable[[str], Any]] = {
     ".bz2": lambda path: indexed_bzip2.open(path, parallelization=1),
@@ -38,9 +39,11 @@ def find_files(patterns: Iterable[str | Path]) -> list[Path]:
 
 
 def _files_under(path: Path) -> list[Path]:
+    """Without hidden files, notes, and what disrex itself wrote there."""
     if not path.is_dir():
         return [path]
-    return [file for child in path.iterdir() if not _NOT_DATA.fullmatch(child.name) for file in _files_under(child)]
+    children = (child for child in path.iterdir() if not _NOT_DATA.fullmatch(child.name) and not kind_at(child))
+    return [file for child in children for file in _files_under(child)]
 
 
 def plain_name(path: Path) -> str:

@@ -40,3 +40,7 @@ MODEL = FolderKind("model", "disrex_training.json", version=1)
 
 # The folders in which a dataset keeps its rows, named by their content hash. Nothing else in it is ever deleted.
 DATASET_DATA = r"data/[0-9a-f]{16}"
+
+
+def kind_at(folder: Path) -> FolderKind | None:
+    return next((kind for kind in (DATASET, MODEL) if kind.is_at(folder)), None)

@@ -14,8 +14,8 @@ def is_hub_id(name: str | Path) -> bool:
 
 def locate(name: str | Path, kind: FolderKind) -> Path:
     """The folder itself, or the repository's downloaded copy."""
-    if Path(name).expanduser().is_dir():
-        return Path(name).expanduser()
+    if Path(name).is_dir():
+        return Path(name)
     if not is_hub_id(name):
         raise UserError(f"There is no {kind.name} folder at {name}. A Hub id has the form namespace/name.")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from .errors import UserError
-from .formats import FolderKind
+from .formats import FolderKind, kind_at
 
 _WORKSPACE = ".disrex-partial"
 
@@ -35,6 +35,7 @@ class Output:
             for file in files:
                 with file.open("r+b") as written:
                     os.fsync(written.fileno())
+                file.chmod(staged.stat().st_mode & 0o666)  # by the user's umask: safetensors writes for the owner alone
             for file in files:
                 target = self.folder / file.relative_to(staged)
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -50,7 +51,7 @@ def claim(folder: Path, kind: FolderKind) -> Iterator[Output]:
     existed = folder.exists()
     if kind.is_at(folder):
         kind.read(folder)
-    elif existed and (not folder.is_dir() or (any(folder.iterdir()) and not workspace.exists())):
+    elif existed and (kind_at(folder) or not folder.is_dir() or (any(folder.iterdir()) and not workspace.exists())):
         raise UserError(f"{folder} exists and is not a disrex {kind.name}. Choose a new or empty folder.")
     workspace.mkdir(parents=True, exist_ok=True)
     try:

@@ -1,7 +1,9 @@
 """Fields for settings dataclasses, from which the command line is derived."""
 
 import dataclasses
+import typing
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from .errors import UserError
@@ -31,6 +33,8 @@ class Settings:
             value, allowed = getattr(self, field.name), field.metadata
             if value is None:
                 continue
+            if Path in typing.get_args(field.type) and str(value).startswith("~"):  # shells leave `--out=~/x` alone
+                object.__setattr__(self, field.name, Path(value).expanduser())
             if allowed["choices"] and value not in allowed["choices"]:
                 raise UserError(f"{field.name} must be one of {', '.join(allowed['choices'])}, not {value!r}.")
             if allowed["minimum"] is not None and not value >= allowed["minimum"]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..common.errors import UserError
 from ..common.files import open_text, plain_name
+from .wrapping import unwrap
 
 
 class Document(NamedTuple):
@@ -26,8 +27,7 @@ _REFERENCE = re.compile(r"<ref\b[^<>/]*>[^<\n]*</ref>")
 _TAG = re.compile(r"</?[a-zA-Z][^<>\n]*>")
 _JSON_OBJECT = re.compile(r'\{\s*"')
 _OTHER_FORMAT = re.compile(r'<\?xml|<mediawiki|<!doctype|<html|%PDF|\[\s*\{\s*"', re.IGNORECASE)
-_ENDS_SENTENCE = re.compile(r"""[.!?…。！？][\s"'»”’)\]]*$""")
-_WRAPPED_WIDTHS = range(40, 101)
+_LOCAL_PATH = re.compile(r"file:|~?[/\\]|[A-Za-z]:[/\\]")
 
 
 def read_documents(path: Path) -> Iterator[Document]:
@@ -63,8 +63,7 @@ def _read_wikiextractor(lines: NumberedLines, path: Path) -> Iterator[Document]:
         elif line == "</doc>" and attributes is not None:
             title = attributes.get("title")
             text = "\n".join(body[1:] if body and html.unescape(body[0]) == title else body)
-            text = _TAG.sub(" ", _REFERENCE.sub("", html.unescape(text)))
-            yield Document(text, attributes.get("url") or title or plain_name(path))
+            yield Document(_from_wikiextractor(text), attributes.get("url") or title or plain_name(path))
             attributes = None
         elif line and attributes is None:
             raise UserError(f"{path}, line {number}: text stands outside any <doc>.")
@@ -86,20 +85,20 @@ def _read_json_lines(lines: NumberedLines, path: Path) -> Iterator[Document]:
         if "text" not in fields or not isinstance(fields["text"], str | None):
             raise UserError(f'{path}, line {number}: expected an object with a "text" string.')
         source = fields.get("url") or fields.get("title") or fields.get("id") or plain_name(path)
-        yield Document(fields["text"] or "", str(source))
+        text = fields["text"] or ""
+        yield Document(_from_wikiextractor(text) if "revid" in fields else text, without_path(str(source)))
 
 
 def _read_plain_text(lines: NumberedLines, path: Path) -> Iterator[Document]:
-    """Each paragraph is a document. A line is a paragraph, unless it was wrapped in the middle of a sentence."""
+    """Each paragraph is a document."""
     source = plain_name(path)
-    wrapped: list[str] = []
-    for _, raw in itertools.chain(lines, [(0, "")]):
-        line = raw.strip()
-        if _ENDS_SENTENCE.search(line[-8:]):
-            yield Document(" ".join([*wrapped, line]), source)
-        elif len(line) in _WRAPPED_WIDTHS:
-            wrapped.append(line)
-            continue
-        else:  # no sentence ended, so these were headings, list items or unpunctuated sentences
-            yield from (Document(text, source) for text in [*wrapped, line] if text)
-        wrapped = []
+    return (Document(paragraph, source) for paragraph in unwrap(line for _, line in lines))
+
+
+def without_path(source: str) -> str:
+    """Sources are published with the rows, so a local path gives way to its file's name."""
+    return re.split(r"[/\\]", source)[-1] if _LOCAL_PATH.match(source) else source
+
+
+def _from_wikiextractor(text: str) -> str:
+    return _TAG.sub(" ", _REFERENCE.sub("", html.unescape(text)))

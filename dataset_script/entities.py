@@ -43,7 +43,11 @@ def fuse_entities(db: Database, languages: Sequence[str]) -> None:
         CREATE TABLE resources AS SELECT resource, entity, is_redirect FROM nodes JOIN fused USING (node);
         CREATE TABLE labels AS
         SELECT entity, predicate AS language, object AS label, is_redirect OR kind = 'alias' AS is_secondary
-        FROM statements JOIN resources ON resource = subject WHERE kind IN ('label', 'alias');
+        FROM statements JOIN resources ON resource = subject WHERE kind IN ('label', 'alias') AND subject NOT IN (
+            -- An ontology labels its predicates and classes too, but those are no entities unless they have facts.
+            (SELECT subject FROM statements WHERE kind IN ('schema', 'inverse') UNION SELECT predicate FROM statements)
+            EXCEPT SELECT unnest([subject, object]) FROM statements WHERE kind = 'fact'
+        );
     """)
     db.unregister("fused")
     if not scalar(db, "SELECT count(*) FROM labels"):
@@ -72,16 +76,25 @@ def _fuse(nodes: int, items: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     a, b = np.concatenate([a, b]), np.concatenate([b, a])
     entity = np.arange(nodes, dtype=np.int32)
     to_item = b < items
-    np.minimum.at(entity, a[to_item], b[to_item])
-    entity[:] = entity[entity]  # Wikidata links an item that was merged to its successor
+    merged = to_item & (a < items)  # Wikidata links an item that was merged to its successor
+    entity = _smallest_in_group(entity, _groups(nodes, a[merged], b[merged]))
+    np.minimum.at(entity, a[to_item], entity[b[to_item]])
     free = entity >= items
     inner, border = free[a] & free[b], free[a] & ~free[b]
-    graph = coo_array((np.ones(inner.sum(), dtype=bool), (a[inner], b[inner])), shape=(nodes, nodes))
-    count, group = connected_components(graph, directed=False)
-    best = np.full(count, nodes, dtype=np.int32)
-    np.minimum.at(best, group, entity)
-    np.minimum.at(best, group[a[border]], entity[b[border]])
-    return best[group]
+    group = _groups(nodes, a[inner], b[inner])
+    np.minimum.at(entity, a[border], entity[b[border]])
+    return _smallest_in_group(entity, group)
+
+
+def _groups(nodes: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    graph = coo_array((np.ones(len(a), dtype=bool), (a, b)), shape=(nodes, nodes))
+    return connected_components(graph, directed=False)[1]
+
+
+def _smallest_in_group(values: np.ndarray, group: np.ndarray) -> np.ndarray:
+    smallest = np.full_like(values, len(values))
+    np.minimum.at(smallest, group, values)
+    return smallest[group]
 
 
 def write_aliases(db: Database, language: str, path: Path) -> int:

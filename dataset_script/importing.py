@@ -1,8 +1,8 @@
 """`disrex import`: from labelled sentences to a dataset."""
 
 import logging
+import os
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -71,15 +71,18 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
 def _find_inputs(settings: ImportSettings) -> list[_File]:
     """Each file with its split, where an option or its name gives one, and its default language."""
     splits: dict[Path, str | None] = {}
+    given: set[Path] = set()
+    for split in SPLITS:
+        for path in find_files([pattern] if (pattern := getattr(settings, split)) else []):
+            if path.resolve() in given:
+                raise UserError(f"{path} is given for two splits.")
+            given.add(path.resolve())
+            splits[path] = split
     if settings.source:
         paths = [path for path in find_files([settings.source]) if "rel2id" not in path.name]
-        splits = {path: next((_SPLIT_WORDS[w] for w in _words(path) if w in _SPLIT_WORDS), None) for path in paths}
-    given = [
-        (path, split) for split in SPLITS if getattr(settings, split) for path in find_files([getattr(settings, split)])
-    ]
-    if repeated := [path for path, uses in Counter(path for path, _ in given).items() if uses > 1]:
-        raise UserError(f"{repeated[0]} is given for two splits.")
-    splits |= given
+        root = Path(os.path.commonpath([path.absolute().parent for path in paths] or ["."]))
+        others = [path for path in paths if path.resolve() not in given]
+        splits |= {path: _split_of(path.absolute().relative_to(root)) for path in others}
     if not splits:
         raise UserError(f"{settings.source} holds no file of sentences.")
     if any(splits.values()) and (unnamed := [path for path, split in splits.items() if not split]):
@@ -88,7 +91,7 @@ def _find_inputs(settings: ImportSettings) -> list[_File]:
         )
 
     def language_of(path: Path) -> str:
-        named = (code_of_english_name(word) for word in [*_words(path), path.parent.name])
+        named = (code_of_english_name(word) for word in [*_words(path.name), path.parent.name])
         return language_code(settings.language) if settings.language else next(filter(None, named), UNDETERMINED)
 
     return [
@@ -97,8 +100,16 @@ def _find_inputs(settings: ImportSettings) -> list[_File]:
     ]
 
 
-def _words(path: Path) -> list[str]:
-    return re.findall("[a-z]+", plain_name(path).lower())
+def _split_of(path: Path) -> str | None:
+    """The split that a file's name or its folders' names give."""
+    named = {_SPLIT_WORDS[word] for word in _words(str(path)) if word in _SPLIT_WORDS}
+    if len(named) > 1:
+        raise UserError(f"{path} could be {' or '.join(sorted(named))}. Use --train, --validation and --test.")
+    return min(named, default=None)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall("[a-z]+", name.lower())
 
 
 def _read_file(file: _File, counts: Counts) -> Iterator[tuple[Any, ...]]:

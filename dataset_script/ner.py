@@ -88,6 +88,9 @@ def _load(pipeline: str) -> "Language":
     import spacy
 
     if pipeline not in (*_PIPELINES.values(), _MULTILINGUAL_PIPELINE):
-        return spacy.load(pipeline)  # whole, since its rules may read tags or lemmas
+        try:
+            return spacy.load(pipeline)  # whole, since its rules may read tags or lemmas
+        except (OSError, ValueError) as error:
+            raise UserError(f"Could not load the spaCy pipeline {pipeline}: {error}") from error
     # The stock pipelines' NER has its own tok2vec; the shared one serves only the syntax components.
     return spacy.load(pipeline, exclude=["tok2vec", *_SYNTAX_COMPONENTS])

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from ..common.errors import UserError
 from ..common.languages import language_code
+from .documents import without_path
 from .record import NA
 
 _NO_RELATION = frozenset({"na", "n/a", "no_relation", "other"})
-_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_ESCAPED_SURROGATE = re.compile(r"\\(u|U0000)[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -49,7 +50,7 @@ def parse_line(line: str) -> Instance:
     return Instance(
         text=text,
         language=language_code(str(language)) if language else None,
-        source=str(source) if source else None,
+        source=without_path(str(source)) if source else None,
         relation=NA if relation.strip().casefold() in _NO_RELATION else relation.strip(),
         head=_entity(fields, "h", text, tokens),
         tail=_entity(fields, "t", text, tokens),
@@ -92,6 +93,8 @@ def _entity(fields: Mapping[str, Any], key: str, text: str, tokens: Sequence[str
             raise UserError(f'"{key}" counts composed characters, but "text" has decomposed accents. Save it as NFC')
         if _comparable(text[start : end + 1]) == _comparable(name):
             raise UserError(f'"{key}" marks {shown!r}, one character short of {name!r}. The end must be exclusive')
+    if not text[start:end].strip():
+        raise UserError(f'"{key}" marks nothing but white space')
     identifier = entity.get("id", entity.get("entityid"))
     return Entity(None if identifier in (None, "") else str(identifier), name or text[start:end], start, end)
 

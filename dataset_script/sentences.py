@@ -10,6 +10,11 @@ _BOUNDARY = re.compile(r"""[.!?…。！？।](?:(?<=[。！？])[」』”]* ?
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.-?)*[^\W\d_]")  # "J", "U.S", "J.-P", "z.B", "Ph.D"
 _ORDINAL = re.compile(r"(?:\d{1,3}\.[-–/]?)*\d{1,3}|[IVX]+")
 
+# After "World War I." or "the U.S.", these words still show a new sentence: no name goes on with them.
+_OPENS_SENTENCE = re.compile(
+    "(The|This|These|It|In|He|She|They|His|Her|After|However|Der|Die|Das|Er|Sie|Es|Im|Nach|Il|Elle|Ils|En|Su|Tras),? "
+)
+
 _SHARED_ABBREVIATIONS = "Dr Prof St Ste Mr Mrs Ms Jr Sr Mt Inc Ltd Co Corp Bros vs ca cf Vol vol pp op Op al"
 _ABBREVIATIONS = {
     language: frozenset(f"{_SHARED_ABBREVIATIONS} {words}".split())
@@ -41,7 +46,8 @@ def split_sentences(text: str, language: str) -> Iterator[str]:
             stop, following = boundary.start(), boundary[1]
             if following and following.islower():
                 continue
-            if paragraph[stop] == "." and _takes_a_dot(paragraph[max(start, stop - 16) : stop], language):
+            dotted = paragraph[stop] == "." and _takes_a_dot(paragraph[max(start, stop - 16) : stop], language)
+            if dotted and not _OPENS_SENTENCE.match(paragraph, boundary.end()):
                 continue
             yield paragraph[start : boundary.end()].rstrip()
             start = boundary.end()

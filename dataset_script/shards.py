@@ -2,8 +2,6 @@
 
 import itertools
 import pickle
-import sys
-import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -11,14 +9,9 @@ from typing import Any, Generic, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from datatrove.executor.local import LocalPipelineExecutor
 from datatrove.pipeline.base import PipelineStep
-from loguru import logger
 
-from ..common.progress import progress_bar
-
-# Every worker imports this module. Our progress bar and funnel replace datatrove's page of log for each task.
-logger.disable("datatrove")
+from .executor import LocalExecutor
 
 Shard = TypeVar("Shard")
 Counts = Counter[tuple[str, str]]  # (language or other group, what was read or skipped) -> how many
@@ -51,32 +44,11 @@ def run_shards(work: Work[Shard], shards: Sequence[Shard], schema: pa.Schema, fo
     folder.mkdir()
     for rank, shard in enumerate(shards):  # datatrove sends the step to every task, so it must stay small
         (folder / f"{rank}.shard").write_bytes(pickle.dumps(shard))
-    executor = LocalPipelineExecutor(
-        [_ShardStep(work, schema, folder)],
-        tasks=len(shards),
-        workers=min(workers, len(shards)),
-        logging_dir=str(folder.resolve()),
-        start_method="fork" if sys.platform == "linux" else "spawn",
-    )
-    finished = threading.Event()
-
-    def show_progress() -> None:
-        with progress_bar(folder.name, len(shards), "shards") as bar:
-            running = True
-            while running:
-                running = not finished.wait(0.2)
-                bar.update(sum(1 for _ in folder.glob("completions/*")) - bar.n)
-
-    watcher = threading.Thread(target=show_progress)
-    watcher.start()
-    try:
-        stats = executor.run()
-    finally:
-        finished.set()
-        watcher.join()
-    assert stats is not None
+    steps: list[Any] = [_ShardStep(work, schema, folder)]
+    executor = LocalExecutor(steps, len(shards), min(workers, len(shards)), logging_dir=str(folder.resolve()))
+    executor.description = folder.name
     counts: Counts = Counter()
-    for label, stat in stats.stats[0].stats.items():
+    for label, stat in executor.run().stats[0].stats.items():
         group, _, what = label.partition("/")
         counts[group, what] = int(stat.total)
     return counts

@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 # fact        resource   predicate   resource
 # raw         resource   predicate   resource       (a fact whose predicate is no relation by default)
 # inverse     predicate              predicate      (a symmetric one is its own inverse)
+# schema      a class or predicate
 STATEMENTS = pa.schema([(name, pa.string()) for name in ("kind", "subject", "predicate", "object")])
 Statement = tuple[str, str, str, str]
 
@@ -45,6 +46,7 @@ _BOOKKEEPING = re.compile(
     r"https?://(www\.w3\.org/(1999|2000|2002|2004|ns/prov)|purl\.org/dc/terms/subject)"
     r"|.*dbpedia\.org/\w+/(wikiPage|thumbnail)|http://xmlns\.com/foaf/0\.1/(isP|p)rimaryTopic"
 )
+_SCHEMA_TYPE = re.compile(r"http://www\.w3\.org/.*#\w*(Class|Property|Ontology)")
 _DBPEDIA = re.compile(r"https?://([\w-]+\.)?dbpedia\.org/")
 _WIKIDATA = re.compile(r"https?://(?:(?:www\.)?wikidata\.org/(?:entity|wiki)|wikidata\.dbpedia\.org/resource)/(Q\d+)")
 
@@ -96,7 +98,9 @@ def _statement(triple: Quad) -> Statement | None:
     if not isinstance(value, NamedNode):
         return None
     if kind == "type":
-        return ("inverse", subject.value, "", subject.value) if value.value == f"{_OWL}SymmetricProperty" else None
+        if value.value == f"{_OWL}SymmetricProperty":
+            return "inverse", subject.value, "", subject.value
+        return ("schema", subject.value, "", "") if _SCHEMA_TYPE.fullmatch(value.value) else None
     if kind == "inverse":
         return kind, subject.value, "", value.value
     if kind == "foreign":

@@ -10,7 +10,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import httpx
 
 from ..common.errors import UserError
-from ..common.formats import DATASET, DATASET_DATA, MODEL, FolderKind
+from ..common.formats import DATASET, DATASET_DATA, FolderKind, kind_at
 from .cards import THIS_FOLDER
 from .settings import PushSettings
 
@@ -23,7 +23,7 @@ def push(settings: PushSettings) -> str:
     >>> push(PushSettings("disrex", "my-name/disrex"))
     """
     folder = Path(settings.folder)
-    kind = next((kind for kind in (DATASET, MODEL) if kind.is_at(folder)), None)
+    kind = kind_at(folder)
     if kind is None:
         raise UserError(f"{folder} is neither a disrex dataset nor a trained disrex model.")
     files = kind.read(folder)["files"]

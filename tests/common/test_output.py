@@ -7,9 +7,10 @@ from disrex.common.output import claim
 
 def test_a_folder_of_another_kind_is_refused(tmp_path):
     MODEL.write(tmp_path, {})
+    (tmp_path / ".disrex-partial").mkdir()  # as a killed job leaves it
     with pytest.raises(UserError, match="not a disrex dataset"), claim(tmp_path, DATASET):
         pass
-    assert [path.name for path in tmp_path.iterdir()] == [MODEL.record_file]
+    assert MODEL.read(tmp_path) == {}
 
 
 def test_a_newer_format_is_refused(tmp_path):

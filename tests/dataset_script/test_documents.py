@@ -39,6 +39,23 @@ def test_wrapped_plain_text_gives_whole_sentences(tmp_path):
     assert [text for text, _ in read(tmp_path, "a.txt", content)] == ["Early life", *sentences]
 
 
+def test_wrapping_is_undone_after_an_abbreviation_and_before_a_colon(tmp_path):
+    content = (
+        "The prize that was founded in Ulm went to Dr.\nEinstein, who was living in Berlin then, for\nthese papers:"
+    )
+    assert [text for text, _ in read(tmp_path, "a.txt", content)] == [content.replace("\n", " ")]
+
+
+def test_headings_and_lists_are_not_joined_to_the_next_sentence(tmp_path):
+    lines = [*(f"A heading number {i} about the city of Ulm in Germany" for i in range(500)), "Paris is in France."]
+    assert [text for text, _ in read(tmp_path, "a.txt", "\n".join(lines))] == lines
+
+
+def test_json_from_wikiextractor_is_unescaped_and_no_source_is_a_path(tmp_path):
+    content = '{"id": "/home/me/a.txt", "revid": "1", "text": "AT&amp;T"}'
+    assert read(tmp_path, "wiki_00", content) == [("AT&T", "a.txt")]
+
+
 def test_unpunctuated_lines_stay_apart(tmp_path):
     lines = [
         "albert einstein was born in the city of ulm in 1879",

@@ -87,6 +87,22 @@ def test_an_unsplit_source_is_split_by_pair_and_takes_its_language_from_its_name
     assert [[s["language"] for s in row["sentences"]] for row in all_rows(dataset)] == [["de", "en"]] * 60
 
 
+def test_folders_name_splits_and_no_file_goes_to_two(tmp_path):
+    source = tmp_path / "data"
+    for split in ("train", "test"):
+        (source / split).mkdir(parents=True)
+        part = write_lines(source / split / "part0.jsonl", [json.dumps(TOKENS | {"h": TOKENS["h"] | {"id": split}})])
+    assert [(row["head_id"], row["split"]) for row in all_rows(imported(tmp_path, source=source))] == [
+        ("train", "train"),
+        ("test", "test"),
+    ]
+    assert imported(tmp_path, source=source, validation=source / "train/../test").splits == ["train", "validation"]
+    with pytest.raises(UserError, match="two splits"):
+        imported(tmp_path, train=part, test=source / "train/../test")
+    with pytest.raises(UserError, match="could be test or train"):
+        imported(tmp_path, source=part.rename(source / "train_and_test.txt"))
+
+
 def test_the_releases_own_lines(shared, tmp_path):
     dataset = imported(tmp_path, test=shared / "labelled/disrex-examples/readme_examples.txt", language="en")
     assert dataset.record.text_form == "release"

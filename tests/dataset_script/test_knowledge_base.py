@@ -34,6 +34,24 @@ def test_a_wrong_link_does_not_merge_two_wikidata_items(tmp_path):
     assert facts(dataset)["Ulm", "Germany"] == ["country"]
 
 
+def test_a_chain_of_merged_wikidata_items_is_one_entity(tmp_path):
+    q1, q2, q3 = (f"{WIKIDATA}Q{number}" for number in (1, 2, 3))
+    kb = [
+        *ULM[:2],
+        triple(q1, SAME, q2),
+        triple(q2, SAME, q3),
+        triple("Ulm", SAME, q3),
+        triple(q1, "country", "Germany"),
+    ]
+    assert facts(build_from(tmp_path, kb, ["Ulm is in Germany."]))["Ulm", "Germany"] == ["country"]
+
+
+def test_an_ontologys_labels_name_no_entities(tmp_path):
+    city = f"{ONTOLOGY}City"
+    kb = [*ULM, label(f"{ONTOLOGY}country", "country"), label(city, "city"), triple(city, TYPE, f"{OWL}Class")]
+    assert len(facts(build_from(tmp_path, kb, ["Ulm is a city in the country of Germany."]))) == 2
+
+
 def test_aliases_are_unambiguous_whole_words_and_fall_back_to_english(tmp_path):
     kb = [*ULM, label("Germany", "Deutschland", "de"), label("Paris"), label("Paris_Texas", "Paris")]
     text = ["Ulm liegt in Deutschland.", "Ulm liegt in Germany.", "Paris und Ulm.", "Ulmer lieben Deutschland."]

@@ -10,7 +10,7 @@ from disrex.dataset_script.sentences import clean, split_sentences
             "en",
             ["Dr. J. R. R. Tolkien saw St. Louis in the U.S. Midwest.", 'He said "Go!"', "It was 1950.", "3.5 is odd."],
         ),
-        ("en", ["He was 19.", "Then he left."]),
+        ("en", ["He was 19.", "Then came World War I.", "He left."]),
         (
             "de",
             ["Am 3. Mai spielte der 1. FC Köln, z.B. in Bonn.", "Karl V. starb 1558.", "Wilhelm II. Kaiser war er."],
