@@ -26,7 +26,8 @@ class TokenizedBags:
         cls, rows: Sequence[Row], marker: SentenceMarker, languages: Sequence[str], *, labelled: bool
     ) -> "TokenizedBags":
         for row in rows:
-            if not isinstance(row, Mapping) or not isinstance(row.get("sentences"), Sequence) or not row["sentences"]:
+            bag = row.get("sentences") if isinstance(row, Mapping) else None
+            if not isinstance(bag, Sequence | np.ndarray) or not len(bag):
                 raise ModelInputError(f'A row needs a list of sentences: {{"sentences": [...]}}. Got {row!r:.300}')
         sentences = [sentence for row in rows for sentence in row["sentences"]]
         tokens, markers = marker(sentences)

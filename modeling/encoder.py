@@ -41,8 +41,7 @@ _wanted_tokens: ContextVar[Tensor | None] = ContextVar("wanted_tokens", default=
 
 def transformer_options(config: PreTrainedConfig) -> dict[str, Any]:
     """How to construct this encoder: in fp32, and without the pooler that no head reads."""
-    causal = getattr(config, "is_decoder", False) or config.is_encoder_decoder
-    if causal or type(config) not in MODEL_MAPPING or not hasattr(config, "vocab_size"):
+    if config.is_encoder_decoder or type(config) not in MODEL_MAPPING or not hasattr(config, "vocab_size"):
         raise ModelInputError(f"The encoder must be a BERT-like text encoder, and this {config.model_type} is not.")
     model_class: Any = MODEL_MAPPING[type(config)]
     has_pooler = "add_pooling_layer" in inspect.signature(model_class).parameters
@@ -56,6 +55,10 @@ class TransformerEncoder(nn.Module):
         self._family = _PACKABLE.get(config.model_type)
         attention = {"attn_implementation": PACKED_ATTENTION} if self._family else {}
         self.transformer = AutoModel.from_config(config, **transformer_options(config), **attention)
+        if any(getattr(module, "is_causal", False) for module in self.transformer.modules()):
+            raise ModelInputError(
+                f"This {config.model_type} is not BERT-like: its markers would not see what follows them."
+            )
         replace_dropout(self.transformer)
         self.packed = self._family is not None
         self.hidden_size: int = config.hidden_size

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import checkpoint
@@ -75,7 +76,8 @@ class BagRelationModel(PreTrainedModel):
         self.post_init()
 
     def _init_weights(self, module: nn.Module) -> None:
-        """Heads initialise themselves, and the transformer has its own method."""
+        """For the head's modules; the transformer has its own method."""
+        getattr(module, "reset_parameters", lambda: None)()
 
     @classmethod
     def from_encoder(cls, encoder: str | Path, relations: Sequence[str], **settings: Any) -> Self:
@@ -86,7 +88,7 @@ class BagRelationModel(PreTrainedModel):
         with no_init_weights():  # drawing weights that are about to be replaced takes seconds
             model = cls(BagRelationConfig(encoder_config=encoder_config, relations=relations, **settings))
         model.encoder.transformer.load_state_dict(transformer.state_dict())
-        model.head = type(model.head)(model.config, model.encoder.hidden_size)
+        model.head.apply(model._init_weights)
         model.tokenizer = tokenizer
         return model.eval()
 
@@ -95,11 +97,19 @@ class BagRelationModel(PreTrainedModel):
         """Load a model, with its tokenizer, from a folder or the Hub."""
         name, hub_options = pretrained_model_name_or_path, {key: kwargs[key] for key in _HUB_OPTIONS if key in kwargs}
         if BagRelationConfig.get_config_dict(name, **hub_options)[0].get("model_type") != BagRelationConfig.model_type:
-            raise ModelInputError(f"{name} is not a trained disrex model. Train one: disrex train --encoder {name}")
-        loaded: Any = super().from_pretrained(name, *args, **kwargs)
-        model = loaded[0] if isinstance(loaded, tuple) else loaded
-        model.tokenizer = PreTrainedTokenizerFast.from_pretrained(name, **hub_options)
-        return loaded
+            raise ModelInputError(f"{name} is not a trained disrex model. `disrex train` makes one from an encoder.")
+        wants_report = kwargs.pop("output_loading_info", False)
+        try:
+            loaded: Any = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
+            model, report = loaded
+            model.tokenizer = PreTrainedTokenizerFast.from_pretrained(name, **hub_options)
+        except (SafetensorError, ValueError) as error:
+            raise ModelInputError(f"Could not load the weights or the tokenizer of {name}: {error}") from error
+        if report["missing_keys"] and not wants_report:
+            raise ModelInputError(
+                f"{name} has no weights for {min(report['missing_keys'])}, so it would score at random."
+            )
+        return loaded if wants_report else model
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
         """Save the model with its tokenizer."""
@@ -121,7 +131,11 @@ class BagRelationModel(PreTrainedModel):
     def forward(self, batch: Batch) -> BagRelationOutput:
         if len(batch.packs) > 1 and torch.is_grad_enabled():
             # Only one pack's activations are kept at a time, so that memory follows the token budget.
-            parts: Any = [checkpoint(self._read, pack, use_reentrant=False) for pack in batch.packs]
+            # The tensor tells checkpoint the device whose dropout it must replay.
+            parts: Any = [
+                checkpoint(lambda pack, _: self._read(pack), pack, pack.input_ids, use_reentrant=False)
+                for pack in batch.packs
+            ]
         else:
             parts = [self._read(pack) for pack in batch.packs]
         features = torch.cat(parts)

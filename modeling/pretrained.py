@@ -3,9 +3,18 @@
 from pathlib import Path
 
 import torch
-from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerFast
+from safetensors import SafetensorError
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoTokenizer,
+    PreTrainedConfig,
+    PreTrainedModel,
+    PreTrainedTokenizerFast,
+)
 from transformers.utils import logging
 
+from .configuration import BagRelationConfig
 from .encoder import transformer_options
 from .errors import ModelInputError
 from .marking import MARKERS
@@ -16,11 +25,13 @@ def load_with_markers(name: str | Path) -> tuple[PreTrainedModel, PreTrainedToke
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # or it lists the pooler and the language-model head as unexpected
     try:
+        if PreTrainedConfig.get_config_dict(name)[0].get("model_type") == BagRelationConfig.model_type:
+            raise ValueError("it is a whole disrex model")
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         options = transformer_options(config)
         encoder, loading = AutoModel.from_pretrained(name, output_loading_info=True, **options)
         tokenizer = AutoTokenizer.from_pretrained(name)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         raise ModelInputError(f"Could not load the encoder {name}: {error}") from error
     finally:
         logging.set_verbosity(verbosity)

@@ -1,8 +1,10 @@
 """The run's folder: the best model, the record, and the checkpoint from which a killed run resumes."""
 
 import dataclasses
+import pickle
 import time
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -18,27 +20,36 @@ CHECKPOINT = "checkpoint.pt"
 _CHECKPOINT_SHARE = 0.02
 
 
-def earlier_run(folder: Path, record: RunRecord) -> RunRecord | None:
-    """The folder's record, if it is of this same run. Another run's results are never replaced unasked."""
-    if not MODEL.is_at(folder):
+def earlier_run(folder: Path, record: RunRecord, overwrite: bool) -> tuple[RunRecord, dict[str, Any] | None]:
+    """The record to go on with, and this run's checkpoint if it has one. Another run is never replaced unasked.
+
+    The checkpoint holds its own record: a run that overwrites another leaves that one whole until it has a model.
+    """
+    saved = RunRecord(**MODEL.read(folder)) if MODEL.is_at(folder) else None
+    if saved and not (saved.files and all((folder / name).exists() for name in saved.files)):
+        saved = None
+    checkpoint = _read_checkpoint(folder / CHECKPOINT)
+    running = RunRecord(**checkpoint["record"]) if checkpoint else None
+    if running and not record.differences(running):
+        is_ahead = saved and not saved.finished and not record.differences(saved)
+        return (saved if saved and is_ahead else running), checkpoint
+    if overwrite:
+        return record, None
+    for other in (saved, running):
+        if other and (differences := record.differences(other)):
+            raise UserError(
+                f"{folder} holds a run with {', '.join(differences)}. Choose another --output_dir, or pass --overwrite."
+            )
+    return (saved if saved and saved.finished else record), None
+
+
+def _read_checkpoint(path: Path) -> dict[str, Any] | None:
+    if not path.exists():
         return None
-    earlier = RunRecord(**MODEL.read(folder))
-    if not (differences := record.differences(earlier)):
-        return earlier
-    if earlier.best or (folder / CHECKPOINT).exists():
-        raise UserError(
-            f"{folder} holds a run with {', '.join(differences)}. Choose another --output_dir, or pass --overwrite."
-        )
-    return None
-
-
-def resume(folder: Path, learner: Learner) -> int:
-    """Load the checkpoint, if there is one, and return the steps that are done."""
-    if not (folder / CHECKPOINT).exists():
-        return 0
-    state = torch.load(folder / CHECKPOINT, map_location="cpu", weights_only=True)
-    learner.load_state_dict(state["learner"])
-    return state["step"]
+    try:
+        return torch.load(path, map_location="cpu", weights_only=True)
+    except (RuntimeError, EOFError, OSError, pickle.UnpicklingError) as error:
+        raise UserError(f"{path} is damaged. Delete it to train from the start. ({error})") from error
 
 
 class RunWriter:
@@ -47,6 +58,8 @@ class RunWriter:
     def __init__(self, output: Output, record: RunRecord, learner: Learner) -> None:
         self._output, self._record, self._learner = output, record, learner
         self._next_checkpoint = time.monotonic() + 5
+        if not MODEL.is_at(output.folder):
+            self.save_record()  # which marks the folder as a model's
 
     def save_record(self) -> None:
         with self._output.staging() as staged:
@@ -65,7 +78,8 @@ class RunWriter:
     def save_checkpoint(self, step: int) -> None:
         started = time.monotonic()
         with self._output.staging() as staged:
-            torch.save({"step": step, "learner": self._learner.state_dict()}, staged / CHECKPOINT)
+            state = {"step": step, "record": dataclasses.asdict(self._record), "learner": self._learner.state_dict()}
+            torch.save(state, staged / CHECKPOINT)
         self._next_checkpoint = time.monotonic() + max(5, (time.monotonic() - started) / _CHECKPOINT_SHARE)
 
     def discard_checkpoint(self) -> None:

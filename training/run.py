@@ -3,11 +3,12 @@
 import contextlib
 import logging
 from pathlib import Path
+from typing import Any
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.tracking import get_available_trackers
-from accelerate.utils import set_seed
+from accelerate.utils import gather_object, set_seed
 
 from ..common.errors import UserError
 from ..common.files import file_digest, find_files, fingerprint
@@ -19,7 +20,7 @@ from ..hub_cards.publishing import create_repository, push
 from ..hub_cards.settings import PushSettings
 from ..modeling.heads import head_class
 from ..modeling.modeling import BagRelationModel
-from .checkpoints import RunWriter, earlier_run, resume
+from .checkpoints import RunWriter, earlier_run
 from .learner import Learner
 from .loop import fit
 from .record import RunRecord
@@ -46,10 +47,12 @@ def train(settings: TrainSettings) -> RunRecord:
     with claim(folder, MODEL) if is_main else contextlib.nullcontext() as output:
         if is_main and settings.push_to_hub:
             create_repository(repo_id, MODEL, public=settings.public)
-        earlier = None if settings.overwrite else earlier_run(folder, record)
-        record = earlier or record
+        record, checkpoint = earlier_run(folder, record, settings.overwrite)
+        progress = gather_object([(record.finished, checkpoint and checkpoint["step"])])
+        if len(set(progress)) > 1:
+            raise UserError(f"The processes see different runs in {folder}. It must be on a disk that all share.")
         if not record.finished:
-            _train(accelerator, settings, dataset, record, output, resumes=earlier is not None)
+            _train(accelerator, settings, dataset, record, output, checkpoint)
         elif is_main:
             logger.info("This run has already finished. --overwrite trains it again.")
     if is_main:
@@ -98,21 +101,20 @@ def _train(
     dataset: StoredDataset,
     record: RunRecord,
     output: Output | None,
-    resumes: bool,
+    checkpoint: dict[str, Any] | None,
 ) -> None:
     model = new_model(settings, dataset)
     model.config.provenance = {"settings": record.settings, "base_model": record.base_model, "dataset": record.dataset}
     bags = tokenize_split(model, dataset, "train")
     validation = tokenize_split(model, dataset, "validation") if dataset.positives("validation") else None
     learner = Learner(accelerator, model, bags, settings)
-    done = resume(Path(settings.output_dir), learner) if resumes else 0
-    accelerator.wait_for_everyone()  # all have read the folder before the main process writes to it
+    done = 0
+    if checkpoint:
+        done = checkpoint["step"]
+        learner.load_state_dict(checkpoint.pop("learner"))
 
     writer = output and RunWriter(output, record, learner)
     if writer:
-        if not resumes:
-            writer.discard_checkpoint()
-            writer.save_record()
         logger.info(
             "%s: %s bags in %s steps of %d, on %d x %s in %s, %s.",
             f"Resuming after step {done}" if done else "Training",

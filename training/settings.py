@@ -67,7 +67,7 @@ class TrainSettings(_Recipe, _Inputs):
     )
     threads: int | None = option(None, help="CPU threads for each process (default: its share of the cores)", minimum=1)
     report_to: Sequence[str] = option((), help="Accelerate's trackers, such as tensorboard or wandb", metavar="NAME")
-    overwrite: bool = option(False, help="start afresh, replacing an earlier run in --output_dir")
+    overwrite: bool = option(False, help="replace a finished or different run in --output_dir")
     push_to_hub: bool = option(False, help="upload the best model when training ends")
     hub_model_id: str | None = option(None, help="the repository (default: the folder's name)", metavar="ID")
     public: bool = option(False, help="make a new repository public; it is private otherwise")

@@ -85,4 +85,4 @@ def test_what_cannot_work_is_refused(encoders, tmp_path):
     with pytest.raises(ModelInputError, match="The heads are: att"):
         BagRelationModel.from_encoder(encoders("bert"), RELATIONS, head="nonesuch")
     with pytest.raises(ModelInputError, match="BERT-like"):
-        BagRelationModel.from_encoder(write_encoder("bert", ["a"], tmp_path, is_decoder=True), RELATIONS)
+        BagRelationModel.from_encoder(write_encoder("gpt2", ["a"], tmp_path), RELATIONS)

@@ -80,6 +80,12 @@ def test_predict_takes_whatever_a_dataset_gives(model, rows):
         model.predict([{"sentences": []}])
 
 
+def test_missing_weights_are_refused(model, tmp_path):
+    model.save_pretrained(tmp_path, state_dict={k: v for k, v in model.state_dict().items() if "head" not in k})
+    with pytest.raises(ModelInputError, match="no weights for head"):
+        BagRelationModel.from_pretrained(tmp_path)
+
+
 def test_an_encoder_is_not_mistaken_for_a_model(encoders):
     with pytest.raises(ModelInputError, match="not a trained disrex model"):
         BagRelationModel.from_pretrained(encoders("bert"))

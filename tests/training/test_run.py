@@ -33,6 +33,7 @@ def test_a_model_learns_and_the_best_epoch_is_kept(trained, dataset):
     record = MODEL.read(trained)
     aucs = [entry["metrics"]["auc"] for entry in record["history"]]
     assert len(aucs) == 10 and record["best"]["metrics"]["auc"] == max(aucs) > aucs[0]
+    assert len({path.stat().st_mode for path in trained.iterdir()}) == 1
     assert evaluate_model(EvaluateSettings(trained, dataset))["auc"] > 0.6
     assert sorted(path.name for path in trained.iterdir()) == sorted([*record["files"], "README.md", MODEL.record_file])
 
@@ -102,7 +103,9 @@ def test_a_finished_run_is_neither_repeated_nor_replaced_unasked(settings, tmp_p
     train(TrainSettings(**settings))
     with pytest.raises(UserError, match="holds a run with seed 0"):
         train(TrainSettings(**settings, seed=1))
-    assert (tmp_path / "model.safetensors").stat().st_mtime_ns == written
+    with pytest.raises(UserError, match="The loss became"):
+        train(TrainSettings(**settings | {"learning_rate": 1e30, "max_steps": 5}, overwrite=True))
+    assert (tmp_path / "model.safetensors").stat().st_mtime_ns == written and MODEL.read(tmp_path)["finished"]
     assert train(TrainSettings(**settings, seed=1, overwrite=True)).settings["seed"] == 1
 
 
