@@ -44,6 +44,18 @@ def test_a_bag_of_10000_sentences_is_read_whole_within_the_token_budget(model, r
     np.testing.assert_allclose(huge, scores(model, [{"sentences": few}]), atol=1e-3)
 
 
+def test_a_bag_of_10000_sentences_trains_without_keeping_its_activations(model, rows):
+    bags = model.tokenize([{"sentences": rows[0]["sentences"][:1] * 10_000, "relations": [1]}], labelled=True)
+    kept = []
+    with torch.autograd.graph.saved_tensors_hooks(
+        lambda saved: kept.append(saved.numel()) or saved, lambda saved: saved
+    ):
+        loss = model.train()(model.collate(bags)).loss
+    loss.backward()
+    assert sum(kept) < len(bags.tokens.values) * model.encoder.hidden_size  # less than a single layer's output
+    assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
+
+
 def test_a_bag_larger_than_a_pack_gets_the_same_gradients(model, rows):
     model.precision = torch.float32
     bags = model.tokenize([{"sentences": [row["sentences"][0] for row in rows[:30]], "relations": [1]}], labelled=True)
