@@ -42,7 +42,7 @@ class StoredDataset:
         """The number of bags that are not NA; 0 where there is no such split."""
         return self.record.counts[self.config].get(split, {}).get("positive", 0)
 
-    def batches(self, split: str, bags: int = 16_384) -> Iterator[list[dict[str, Any]]]:
+    def batches(self, split: str, bags: int = 4_096) -> Iterator[list[dict[str, Any]]]:
         """A split's rows, so many at a time."""
         self.size(split)
         for name in self.record.files[self.config][split]:
