@@ -7,12 +7,12 @@ from typing import Any
 from ..dataset_script.record import DatasetRecord
 
 
-def table(rows: Sequence[Sequence[Any]], left: int = 1) -> str:
-    """Aligned columns: the first `left` of them to the left, the rest to the right."""
+def table(rows: Sequence[Sequence[Any]]) -> str:
+    """Aligned columns: the first to the left, the rest to the right."""
     cells = [[_cell(value) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join(
-        "  ".join(cell.ljust(widths[i]) if i < left else cell.rjust(widths[i]) for i, cell in enumerate(row)).rstrip()
+        "  ".join(cell.rjust(widths[i]) if i else cell.ljust(widths[i]) for i, cell in enumerate(row)).rstrip()
         for row in cells
     )
 

@@ -74,3 +74,8 @@ def file_digest(path: Path) -> str:
 def fingerprint(parts: Iterable[str]) -> str:
     """A short, stable hash of some strings."""
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
+
+
+def fingerprint_inputs(files: Iterable[tuple[str | None, Path]]) -> str:
+    """A hash of each file's role and content, whatever the files' names or order."""
+    return fingerprint(sorted(f"{role} {file_digest(path)}" for role, path in files))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..common.errors import UserError
-from ..common.files import file_digest, find_files, fingerprint
+from ..common.files import find_files, fingerprint_inputs
 from ..common.formats import DATASET
 from ..common.languages import language_code
 from ..common.machine import available_cores
@@ -65,7 +65,9 @@ def build(settings: BuildSettings) -> DatasetRecord:
         record = DatasetRecord(
             origin="build",
             settings=_public_settings(settings, pipelines),
-            input_fingerprint=_fingerprint(text | {"kb": kb}),
+            input_fingerprint=fingerprint_inputs(
+                (role, file) for role, files in (text | {"kb": kb}).items() for file in files
+            ),
             relations=[NA, *(names[predicate] for predicate in ordered)],
             relation_iris={names[predicate]: predicate for predicate in ordered},
             inverse_relations=[[names[a], names[b]] for a, b in inverses if a in names and b in names],
@@ -97,10 +99,6 @@ def _public_settings(settings: BuildSettings, pipelines: Mapping[str, str | None
     values = {k: v for k, v in dataclasses.asdict(settings).items() if k not in ("text", "kb", "out", "workers")}
     ner = {language: Path(pipeline or "none").name for language, pipeline in pipelines.items()}
     return values | {"ner": ner, "relations": sorted(settings.relations)}
-
-
-def _fingerprint(inputs: Mapping[str, Sequence[Path]]) -> str:
-    return fingerprint(sorted(f"{role} {file_digest(file)}" for role, files in inputs.items() for file in files))
 
 
 def _funnel(db: Database, counts: Counts, languages: Sequence[str]) -> dict[str, dict[str, int]]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from ..common.errors import UserError
-from ..common.files import file_digest, find_files, fingerprint, open_text, plain_name
+from ..common.files import find_files, fingerprint_inputs, open_text, plain_name
 from ..common.formats import DATASET
 from ..common.languages import UNDETERMINED, code_of_english_name, language_code
 from ..common.machine import available_cores
@@ -57,7 +57,7 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
         record = DatasetRecord(
             origin="import",
             settings={"language": settings.language, "skip_invalid": settings.skip_invalid},
-            input_fingerprint=fingerprint(sorted(f"{file.split} {file_digest(file.path)}" for file in files)),
+            input_fingerprint=fingerprint_inputs((file.split, file.path) for file in files),
             relations=[NA, *(names[relation] for relation in ordered)],
             relation_iris={names[relation]: relation for relation in ordered if "://" in relation},
             text_form=_text_form(db),

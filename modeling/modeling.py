@@ -64,11 +64,8 @@ class BagRelationModel(PreTrainedModel):
         self.encoder = TransformerEncoder(config.encoder_config)
         self.head = head_class(config.head)(config, self.encoder.hidden_size)
         self.precision: torch.dtype | None = None  # of the encoder's matrix products; None is the device's fastest
-        if (
-            not _SHORTEST_MAX_TOKENS
-            <= (longest := self.head.layout.longest(config.max_tokens))
-            <= self.encoder.max_tokens
-        ):
+        longest = self.head.layout.longest(config.max_tokens)
+        if not _SHORTEST_MAX_TOKENS <= longest <= self.encoder.max_tokens:
             raise ModelInputError(
                 f"This encoder reads {_SHORTEST_MAX_TOKENS} to {self.encoder.max_tokens} tokens, but the {config.head} "
                 f"head with a sentence length of {config.max_tokens} needs {longest}."

@@ -29,12 +29,10 @@ def _attend(
     if pack is None:
         return sdpa_attention_forward(module, query, key, value, attention_mask, dropout, scaling, **kwargs)
     queries, keys, values = (pack.to_groups(states.squeeze(0).transpose(0, 1)) for states in (query, key, value))
-    outputs = [
-        _attend_in_group(q.transpose(1, 2), k.transpose(1, 2), v.transpose(1, 2), group, dropout, scaling).transpose(
-            1, 2
-        )
-        for group, q, k, v in zip(pack.groups, queries, keys, values, strict=True)
-    ]
+    outputs = []
+    for group, *states in zip(pack.groups, queries, keys, values, strict=True):
+        q, k, v = (part.transpose(1, 2) for part in states)
+        outputs.append(_attend_in_group(q, k, v, group, dropout, scaling).transpose(1, 2))
     return pack.from_groups(outputs).unsqueeze(0), None
 
 

@@ -48,7 +48,7 @@ def fit(
 
 
 def _log_loss(learner: Learner, losses: list[torch.Tensor], step: int) -> float:
-    """The only point between validations at which the host waits for the device."""
+    """Reading a loss makes the host wait for the device, so it is done once for several steps."""
     accelerator = learner.accelerator
     loss = float(torch.as_tensor(accelerator.reduce(torch.stack(losses).mean(), "mean")))
     if not math.isfinite(loss):
