@@ -9,30 +9,37 @@ from ..common.errors import UserError
 from .instances import Entity, Instance, language_of, relation_of
 
 TAG = re.compile("(</?e[12]>)")
-_TAGS = ("<e1>", "</e1>", "<e2>", "</e2>")
+TAGS = ("<e1>", "</e1>", "<e2>", "</e2>")
 _NUMBERED = re.compile(r'(?:\S+\t|\d+ +(?="))\s*')
 
 
-def from_tagged(fields: Mapping[str, Any], row: int) -> Instance:
-    """A row is a bag of its own, and a label such as `founded_by(e2,e1)` stays as it is."""
-    pieces = TAG.split(fields["text"])  # text, tag, text, …
+def parse_tags(tagged: str) -> tuple[str, list[int], list[int]]:
+    """The text without its tags, and the head's and the tail's `[start, end]` in it.
+
+    >>> parse_tags("<e1> Ulm </e1> is in <e2>Germany</e2>.")
+    ('Ulm is in Germany.', [0, 3], [10, 17])
+    """
+    pieces = TAG.split(tagged)  # text, tag, text, …
     tags = pieces[1::2]
-    if not tags:
-        raise UserError('expected <e1> and <e2> tags in the text, or the entities "h" and "t"')
-    for tag in _TAGS:
+    for tag in TAGS:
         if tags.count(tag) != 1:
             raise UserError(f"expected {tag} once, but found it {tags.count(tag)} times")
     if any(tags.index(f"<{name}>") > tags.index(f"</{name}>") for name in ("e1", "e2")):
         raise UserError("a tag closes before it opens")
     _remove_padding(pieces)
-    text = "".join(pieces[::2])
-    offsets = dict(zip(tags, itertools.accumulate(map(len, pieces[::2])), strict=False))
-    head, tail = (
-        Entity(None, text[start:end].strip(), start, end)
-        for start, end in ((offsets[f"<{name}>"], offsets[f"</{name}>"]) for name in ("e1", "e2"))
-    )
-    if head.start == head.end or tail.start == tail.end:
+    places = dict(zip(tags, itertools.accumulate(map(len, pieces[::2])), strict=False))
+    head, tail = ([places[f"<{name}>"], places[f"</{name}>"]] for name in ("e1", "e2"))
+    if head[0] == head[1] or tail[0] == tail[1]:
         raise UserError("a pair of tags marks nothing")
+    return "".join(pieces[::2]), head, tail
+
+
+def from_tagged(fields: Mapping[str, Any], row: int) -> Instance:
+    """A row is a bag of its own, and a label such as `founded_by(e2,e1)` stays as it is."""
+    if not TAG.search(fields["text"]):
+        raise UserError('expected <e1> and <e2> tags in the text, or the entities "h" and "t"')
+    text, *spans = parse_tags(fields["text"])
+    head, tail = (Entity(None, text[start:end].strip(), start, end) for start, end in spans)
     relation = relation_of(fields.get("relation", fields.get("label")))
     return Instance(text, relation, head, tail, language_of(fields.get("language")), bag=str(row))
 
