@@ -2,11 +2,12 @@
 
 import argparse
 import logging
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
-from ..common.errors import UserError
+from ..common.errors import UserError, lack_of_room
 from ..modeling.errors import ModelInputError
 from ..training.settings import PRESETS, TrainSettings
 from . import annotation_commands, build_command, dataset_commands, model_commands
@@ -53,12 +54,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if report := command.run(**given):
             print(report)
-    except (UserError, ModelInputError, OSError) as error:
-        print(f"{subparser.prog}: {error}", file=sys.stderr)
-        return 1
+        sys.stdout.flush()
     except KeyboardInterrupt:
         print(f"\n{subparser.prog}: interrupted", file=sys.stderr)
         return 130
+    except BrokenPipeError:  # as under `| head`; Python flushes standard output once more when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:
+        if cause := lack_of_room(error):
+            message = f"The disk is full. Earlier results are whole: make room, and run the command again. ({cause})"
+        elif isinstance(error, UserError | ModelInputError | OSError):
+            message = str(error)
+        else:
+            raise
+        print(f"{subparser.prog}: {message}", file=sys.stderr)
+        return 1
     finally:
         logger.removeHandler(handler)
     return 0

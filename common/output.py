@@ -1,15 +1,22 @@
-"""Writing into an output folder so that a killed job leaves earlier results whole."""
+"""Writing folders and files so that a killed job leaves earlier results whole."""
 
 import contextlib
+import filecmp
+import glob
+import itertools
+import logging
 import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
 from filelock import FileLock, Timeout
 
 from .errors import UserError
 from .formats import FolderKind, kind_at
+
+logger = logging.getLogger(__name__)
 
 _WORKSPACE = ".disrex-partial"
 
@@ -33,8 +40,7 @@ class Output:
             yield staged
             files = sorted((path for path in staged.rglob("*") if path.is_file()), key=lambda p: (-len(p.parts), p))
             for file in files:
-                with file.open("r+b") as written:
-                    os.fsync(written.fileno())
+                _sync(file)
                 file.chmod(staged.stat().st_mode & 0o666)  # by the user's umask: safetensors writes for the owner alone
             for file in files:
                 target = self.folder / file.relative_to(staged)
@@ -80,20 +86,43 @@ def check_replaceable(path: Path, signature: str, what: str) -> None:
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path beside `path`; if the block succeeds, the file written there atomically takes its place."""
+def replacing(path: Path, *, keep_earlier: bool = False) -> Iterator[Path]:
+    """Yield a path beside `path`; if the block succeeds, the file written there atomically takes its place.
+
+    `keep_earlier` is for results: one that differs, being another run's or edited since, moves to a name beside it.
+    """
     if path.is_dir():
         raise UserError(f"{path} is a folder. Name a file.")
     if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
         yield path
         return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".partial-{os.getpid()}-{target.name}")
+    if keep_earlier:
+        _delete_abandoned(target)
     try:
         yield partial
-        with partial.open("r+b") as written:
-            os.fsync(written.fileno())
-        partial.replace(path)
+        _sync(partial)
+        if target.exists():
+            shutil.copymode(target, partial)  # a private file stays private
+            if keep_earlier and target.stat().st_size and not filecmp.cmp(target, partial, shallow=False):
+                names = (target.with_stem(f"{target.stem}.earlier-{number}") for number in itertools.count(1))
+                kept = target.rename(next(name for name in names if not name.exists()))
+                logger.info("%s held another result, which is now %s.", path, kept.name)
+        partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _delete_abandoned(target: Path) -> None:
+    """The partial files of jobs that were killed."""
+    for partial in target.parent.glob(f".partial-[0-9]*-{glob.escape(target.name)}"):
+        _, process, name = partial.name.split("-", 2)
+        if name == target.name and not psutil.pid_exists(int(process)):
+            partial.unlink(missing_ok=True)
+
+
+def _sync(file: Path) -> None:
+    with file.open("r+b") as written:
+        os.fsync(written.fileno())

@@ -12,7 +12,7 @@ from ..common.output import check_replaceable
 from ..dataset_script.loading import StoredDataset
 from .analyses import analyse
 from .bootstrap import interval, paired_test, resample
-from .predictions import PREDICTIONS_SIGNATURE, read_predictions, write_predictions
+from .predictions import PREDICTIONS_SIGNATURE, read_system, write_system
 from .report import REPORT_SIGNATURE, write_report
 from .settings import EvaluateSettings
 from .split import GoldSplit, System
@@ -28,7 +28,7 @@ def evaluate_model(settings: EvaluateSettings) -> dict[str, Any]:
     if settings.save_predictions:
         check_replaceable(Path(settings.save_predictions), PREDICTIONS_SIGNATURE, "file of disrex's predictions")
     split = GoldSplit(StoredDataset(settings.dataset, settings.language), settings.split)
-    files = {name: read_predictions(Path(name), split) for name in settings.model if Path(name).is_file()}
+    files = {name: read_system(Path(name), split) for name in settings.model if Path(name).is_file()}
     for name in settings.model:  # a mistyped name is reported before the slow work
         if name not in files:
             locate(name, MODEL)
@@ -44,7 +44,7 @@ def evaluate_model(settings: EvaluateSettings) -> dict[str, Any]:
     if settings.threshold is not None:
         systems = [dataclasses.replace(system, threshold=settings.threshold) for system in systems]
     if settings.save_predictions:
-        write_predictions(Path(settings.save_predictions), systems[0], split)
+        write_system(Path(settings.save_predictions), systems[0], split)
     results = compare(systems, split, settings.bootstrap, settings.seed)
     if settings.report:
         write_report(Path(settings.report), results)

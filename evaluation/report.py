@@ -1,12 +1,10 @@
 """The results as one HTML page, which loads nothing and runs no script."""
 
-import itertools
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
+from ..common.highlighting import highlighted
 from ..common.output import replacing
 from ..common.tables import show
 from . import tables
@@ -22,16 +20,7 @@ def write_report(path: Path, results: tables.Results) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"show": show, "pieces": _pieces}
-    page = environment.get_template("report.html.jinja").render(results=results, tables=tables)
-    with replacing(path) as partial:
+    environment.filters |= {"show": show}
+    page = environment.get_template("report.html.jinja").render(results=results, tables=tables, highlighted=highlighted)
+    with replacing(path, keep_earlier=True) as partial:
         partial.write_text(page, encoding="utf-8")
-
-
-def _pieces(sentence: Mapping[str, Any]) -> list[tuple[str, str | None]]:
-    """A sentence's text in pieces, each with the entity that it is part of."""
-    cuts = sorted({0, *sentence["head"], *sentence["tail"], len(sentence["text"])})
-    return [
-        (sentence["text"][start:stop], next((end for end in ("head", "tail") if start in range(*sentence[end])), None))
-        for start, stop in itertools.pairwise(cuts)
-    ]

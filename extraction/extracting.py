@@ -47,7 +47,7 @@ def extract_to_file(settings: ExtractSettings) -> None:
         file = sys.stdout
         if out:
             file = stack.enter_context(
-                stack.enter_context(replacing(out)).open("w", encoding=writer.encoding, newline="")
+                stack.enter_context(replacing(out, keep_earlier=True)).open("w", encoding=writer.encoding, newline="")
             )
         extractor, reading = stack.enter_context(open_extraction(settings))
         writer.write(file, _facts(extractor, reading), extractor.relation_iris)

@@ -43,3 +43,24 @@ def test_a_pipe_or_a_link_is_written_through(tmp_path):
     with replacing(link) as path:
         path.write_text("new")
     assert pipe.is_fifo() and link.is_symlink() and (tmp_path / "file").read_text() == "new"
+
+
+def test_another_result_is_kept_and_the_same_one_is_not(tmp_path):
+    for text in ("first", "first", "second", "third"):
+        with replacing(tmp_path / "found [1].csv", keep_earlier=True) as path:
+            path.write_text(text)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
+        "found [1].earlier-1.csv": "first",
+        "found [1].earlier-2.csv": "second",
+        "found [1].csv": "third",
+    }
+
+
+def test_a_result_stays_private_and_a_killed_jobs_file_goes(tmp_path):
+    (out := tmp_path / "out").touch(mode=0o600)
+    running, killed = (tmp_path / f".partial-{process}-out" for process in (os.getppid(), 2**22 + 1))
+    running.touch()
+    killed.touch()
+    with replacing(out, keep_earlier=True) as path:
+        path.write_text("new")
+    assert set(tmp_path.iterdir()) == {out, running} and out.stat().st_mode & 0o777 == 0o600
