@@ -18,7 +18,7 @@ from .formats import FolderKind, kind_at
 
 logger = logging.getLogger(__name__)
 
-_WORKSPACE = ".disrex-partial"
+WORKSPACE = ".disrex-partial"
 
 
 class Output:
@@ -26,7 +26,7 @@ class Output:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.scratch = folder / _WORKSPACE / "scratch"
+        self.scratch = folder / WORKSPACE / "scratch"
 
     @contextlib.contextmanager
     def staging(self) -> Iterator[Path]:
@@ -53,17 +53,13 @@ class Output:
 @contextlib.contextmanager
 def claim(folder: Path, kind: FolderKind) -> Iterator[Output]:
     """Take a folder that is new, empty or already of this kind, and keep other jobs out of it."""
-    workspace = folder / _WORKSPACE
+    workspace = folder / WORKSPACE
     existed = folder.exists()
     if kind.is_at(folder):
         kind.read(folder)
     elif existed and (kind_at(folder) or not folder.is_dir() or (any(folder.iterdir()) and not workspace.exists())):
         raise UserError(f"{folder} exists and is not a disrex {kind.name}. Choose a new or empty folder.")
-    workspace.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(workspace / "lock").acquire(timeout=0)
-    except Timeout:
-        raise UserError(f"Another disrex job is writing to {folder}.") from None
+    lock = take_lock(workspace, folder)
     try:
         with lock:
             output = Output(folder)
@@ -74,6 +70,15 @@ def claim(folder: Path, kind: FolderKind) -> Iterator[Output]:
         shutil.rmtree(workspace, ignore_errors=True)
         if not existed and not any(folder.iterdir()):
             folder.rmdir()
+
+
+def take_lock(workspace: Path, output: Path) -> contextlib.AbstractContextManager[object]:
+    """Make an output's workspace, unless another job is at work in it. Leaving the result's block frees it again."""
+    workspace.mkdir(parents=True, exist_ok=True)
+    try:
+        return FileLock(workspace / "lock").acquire(timeout=0)
+    except Timeout:
+        raise UserError(f"Another disrex job is writing to {output}.") from None
 
 
 def check_replaceable(path: Path, signature: str, what: str) -> None:

@@ -13,10 +13,12 @@ from ..common.errors import UserError
 from ..common.files import find_files
 from ..common.output import check_replaceable, replacing
 from ..common.progress import progress_bar
+from ..dataset_script.cache import Cache
 from ..dataset_script.sources import check_sources, fetch_files, is_remote, sources_by_language
 from .extractor import Extractor
 from .occurrences import Occurrence
 from .reading import Reading, read_occurrences
+from .resuming import workspace_of
 from .scoring import Fact
 from .settings import ExtractorSettings, ExtractSettings
 from .writers import WRITERS
@@ -44,24 +46,25 @@ def extract_to_file(settings: ExtractSettings) -> None:
             raise UserError(f"--out {out} is also an input, and would be replaced. Choose another file.")
         check_replaceable(out, writer.signature, "extraction")
     with contextlib.ExitStack() as stack:
-        file = sys.stdout
+        file, cache = sys.stdout, None
         if out:
-            file = stack.enter_context(
-                stack.enter_context(replacing(out, keep_earlier=True)).open("w", encoding=writer.encoding, newline="")
-            )
-        extractor, reading = stack.enter_context(open_extraction(settings))
-        writer.write(file, _facts(extractor, reading), extractor.relation_iris)
+            if not out.exists() or out.is_file():  # and not a pipe
+                cache = stack.enter_context(workspace_of(out.resolve()))
+            partial = stack.enter_context(replacing(out, keep_earlier=True))
+            file = stack.enter_context(partial.open("w", encoding=writer.encoding, newline=""))
+        extractor, reading = stack.enter_context(open_extraction(settings, cache))
+        writer.write(file, _facts(extractor, reading, cache), extractor.relation_iris)
 
 
 @contextlib.contextmanager
-def open_extraction(settings: ExtractSettings) -> Iterator[tuple[Extractor, Reading]]:
+def open_extraction(settings: ExtractSettings, cache: Cache | None = None) -> Iterator[tuple[Extractor, Reading]]:
     """The loaded model, and the occurrences that it is to score."""
     sources = sources_by_language(settings.text)
     check_sources(_inputs(settings))
     options = {field.name: getattr(settings, field.name) for field in dataclasses.fields(ExtractorSettings)}
     with contextlib.closing(Extractor(languages=list(sources), **options)) as extractor:
         files = {language: fetch_files(own, language) for language, own in sources.items()}
-        with read_occurrences(files, extractor.pipelines, extractor.aliases, settings) as reading:
+        with read_occurrences(files, extractor.pipelines, extractor.aliases, settings, cache) as reading:
             for language in sources:
                 counts = [f"{n:,} {what}" for (group, what), n in reading.counts.items() if group == language and n]
                 logger.info("%s: %s", language, ", ".join(counts) or "no text")
@@ -72,7 +75,7 @@ def _inputs(settings: ExtractSettings) -> list[str | Path]:
     return [*itertools.chain(*sources_by_language(settings.text).values()), *settings.kb]
 
 
-def _facts(extractor: Extractor, reading: Reading) -> Iterator[Fact]:
+def _facts(extractor: Extractor, reading: Reading, cache: Cache | None = None) -> Iterator[Fact]:
     known: Counter[bool | None] = Counter()
     with progress_bar("Scoring", reading.size, "pairs in sentences") as bar:
 
@@ -81,7 +84,7 @@ def _facts(extractor: Extractor, reading: Reading) -> Iterator[Fact]:
                 yield occurrence
                 bar.update()
 
-        for fact in extractor.facts(counted()):
+        for fact in extractor.facts(counted(), cache):
             known[fact["known"]] += 1
             yield fact
     if not reading.size:

@@ -1,6 +1,7 @@
 """A loaded model, with the mention finders and the knowledge base that it needs to read raw text."""
 
 import contextlib
+import functools
 import logging
 import weakref
 from collections import Counter
@@ -10,6 +11,7 @@ from typing import Any
 
 from ..common.errors import UserError
 from ..common.languages import language_code
+from ..dataset_script.cache import Cache
 from ..dataset_script.documents import Sentence, sentences_of
 from ..dataset_script.knowledge_base import open_knowledge_base
 from ..dataset_script.mentions import UNLINKED, MentionFinder
@@ -18,7 +20,8 @@ from ..dataset_script.readers.document import Document
 from ..dataset_script.relation_names import local_name
 from .loading import load_model
 from .occurrences import Occurrence, find_occurrences
-from .scoring import Fact, Finding, score_pairs
+from .resuming import resuming
+from .scoring import Fact, Finding, find_relations, pool_pairs
 from .settings import ExtractorSettings
 
 logger = logging.getLogger(__name__)
@@ -68,10 +71,13 @@ class Extractor:
             found += find_occurrences(sentences, self._finder(language), language, *limits, tally)
         return sorted(self.facts(sorted(found)), key=lambda fact: -fact["score"])
 
-    def facts(self, occurrences: Iterable[Occurrence]) -> Iterator[Fact]:
-        """The facts in sorted occurrences, as a stream."""
-        for findings in score_pairs(self.model, occurrences, self.threshold, self.settings.max_sentences):
-            yield from self._named(findings)
+    def facts(self, occurrences: Iterable[Occurrence], cache: Cache | None = None) -> Iterator[Fact]:
+        """The facts in sorted occurrences, as a stream. What `cache` holds is not scored again."""
+        find = functools.partial(find_relations, self.model, self.threshold)
+        if cache:
+            find = resuming(find, cache, Path(self.model.name_or_path), self.threshold)
+        for pairs in pool_pairs(occurrences, self.settings.max_sentences):
+            yield from self._named(find(pairs))
 
     def _warn_of_mismatches(self, languages: list[str]) -> None:
         config = self.model.config

@@ -17,6 +17,7 @@ from ..dataset_script.database import open_database, scalar, view_files
 from ..dataset_script.documents import read_sentences, text_format
 from ..dataset_script.linking import with_two_aliases
 from ..dataset_script.mentions import MentionFinder
+from ..dataset_script.ner import pipeline_fingerprint
 from ..dataset_script.readers.pieces import InputFile, Piece, plan_shards
 from ..dataset_script.shards import Counts, Runner
 from .occurrences import Occurrence, find_occurrences
@@ -49,15 +50,23 @@ def read_occurrences(
     pipelines: Mapping[str, str | None],
     aliases: Mapping[str, AliasIndex],
     settings: ExtractSettings,
+    cache: Cache | None = None,
 ) -> Iterator[Reading]:
-    """Its working files hold the user's text, and are deleted at the end."""
-    with tempfile.TemporaryDirectory(prefix="disrex-") as folder, open_database(Path(folder), 1) as db:
-        runner = Runner(Path(folder), Cache(folder), settings.workers or available_cores())
-        shards = [
-            ((language, key), _Shard(pieces, language, pipelines[language], aliases.get(language), settings))
-            for language, paths in files.items()
-            for key, pieces in plan_shards([*map(InputFile.at, paths)], text_format, runner.cache)
-        ]
+    """Its working files hold the user's text. They are deleted at the end, but for the shards that `cache` keeps."""
+    with (
+        tempfile.TemporaryDirectory(prefix="disrex-", dir=cache and cache.folder.parent) as folder,
+        open_database(Path(folder), 1) as db,
+    ):
+        runner = Runner(Path(folder), cache or Cache(folder), settings.workers or available_cores())
+        shards = []
+        for language, paths in files.items():
+            pipeline, index = pipelines[language], aliases.get(language)
+            finding = language, pipeline_fingerprint(pipeline), index and index.digest
+            options = settings.text_column, settings.linked_only, settings.max_entities
+            shards += [
+                ((key, finding, options), _Shard(pieces, language, pipeline, index, settings))
+                for key, pieces in plan_shards([*map(InputFile.at, paths)], text_format, runner.cache)
+            ]
         try:
             written, counts = runner.run("Finding entities", _read_shard, shards, _SCHEMA)
         finally:

@@ -1,7 +1,7 @@
 """Pooling each pair's sentences into a bag, and scoring it in both directions."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .occurrences import Key, Occurrence
@@ -12,6 +12,12 @@ if TYPE_CHECKING:
 Fact = dict[str, Any]
 
 _SENTENCES_AT_ONCE = 2_048
+
+
+class Pair(NamedTuple):
+    head: Key
+    tail: Key
+    sentences: list[dict[str, Any]]
 
 
 class Finding(NamedTuple):
@@ -27,22 +33,21 @@ class Finding(NamedTuple):
         return fact | {"known": known, "head_id": head[0], "tail_id": tail[0], "evidence": self.evidence}
 
 
-def score_pairs(
-    model: "BagRelationModel",
-    occurrences: Iterable[Occurrence],
-    threshold: float,
-    max_sentences: int,
-) -> Iterator[list[Finding]]:
-    """The findings in sorted occurrences, some pairs at a time."""
-    rows, size = [], 0
+Finder = Callable[[list[Pair]], list[Finding]]
+
+
+def pool_pairs(occurrences: Iterable[Occurrence], max_sentences: int) -> Iterator[list[Pair]]:
+    """The pairs in sorted occurrences, in both directions, some at a time."""
+    pairs, size = [], 0
     for (first, second), group in itertools.groupby(occurrences, lambda o: (o[:2], o[2:4])):
         bag = _bag(group, max_sentences)
         reverse = [sentence | {"head": sentence["tail"], "tail": sentence["head"]} for sentence in bag]
-        rows += [{"pair": (first, second), "sentences": bag}, {"pair": (second, first), "sentences": reverse}]
+        pairs += [Pair(first, second, bag), Pair(second, first, reverse)]
         if (size := size + 2 * len(bag)) >= _SENTENCES_AT_ONCE:
-            yield _findings(model, rows, threshold)
-            rows, size = [], 0
-    yield _findings(model, rows, threshold)
+            yield pairs
+            pairs, size = [], 0
+    if pairs:
+        yield pairs
 
 
 def _bag(occurrences: Iterable[Occurrence], max_sentences: int) -> list[dict[str, Any]]:
@@ -63,10 +68,10 @@ def _bag(occurrences: Iterable[Occurrence], max_sentences: int) -> list[dict[str
     return bag
 
 
-def _findings(model: "BagRelationModel", rows: list[dict[str, Any]], threshold: float) -> list[Finding]:
+def find_relations(model: "BagRelationModel", threshold: float, pairs: list[Pair]) -> list[Finding]:
     findings = []
-    for row, prediction in zip(rows, model.predict(rows, threshold), strict=True):
+    for pair, prediction in zip(pairs, model.predict(map(Pair._asdict, pairs), threshold), strict=True):
         for relation, sentences in prediction["evidence"].items():
             evidence = [{key: value for key, value in sentence.items() if key != "index"} for sentence in sentences]
-            findings.append(Finding(row["pair"][0], relation, row["pair"][1], prediction["scores"][relation], evidence))
+            findings.append(Finding(pair.head, relation, pair.tail, prediction["scores"][relation], evidence))
     return findings

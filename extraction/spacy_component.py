@@ -63,7 +63,7 @@ class RelationComponent:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
-        from .scoring import score_pairs
+        from .scoring import find_relations, pool_pairs
 
         self._register()  # a worker process may get the component without its __init__
         model, threshold = self._loaded
@@ -73,7 +73,8 @@ class RelationComponent:
                 o for number, doc in enumerate(batch) for o in self._occurrences(doc, number, entities)
             )
             facts: list[list[dict[str, Any]]] = [[] for _ in batch]
-            for finding in itertools.chain(*score_pairs(model, occurrences, threshold, self._settings.max_sentences)):
+            pooled = pool_pairs(occurrences, self._settings.max_sentences)
+            for finding in (finding for pairs in pooled for finding in find_relations(model, threshold, pairs)):
                 for sentence in finding.evidence:
                     sentence["start"] = int(sentence.pop("source"))
                 facts[finding.head[0]].append(finding.as_fact(entities[finding.head], entities[finding.tail], None))

@@ -34,9 +34,7 @@ class SentenceMarker:
     """
 
     def __init__(self, tokenizer: PreTrainedTokenizerFast, max_tokens: int, text_form: str) -> None:
-        self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        self._tokenizer = _plain_twin(tokenizer.backend_tokenizer)
         self._tokenizer.encode_special_tokens = True  # "[SEP]" or "[E1]" in a sentence is text
         probe = self._tokenizer.encode("a")
         first, last = probe.special_tokens_mask.index(0), probe.special_tokens_mask[::-1].index(0)
@@ -96,6 +94,15 @@ class SentenceMarker:
             keep[tokens.offsets[sentence] + dropped] = False
             markers[sentence] -= (dropped[:, None] < positions).sum(axis=0)
         return Ragged(tokens.values[keep], offsets_of(np.minimum(lengths, self._max_tokens))), markers
+
+
+def _plain_twin(tokenizer: Any) -> Tokenizer:
+    """Without padding or truncation. It shares the vocabulary, which can take a second and 300 MB to copy."""
+    twin: Any = Tokenizer(tokenizer.model)
+    twin.normalizer, twin.pre_tokenizer = tokenizer.normalizer, tokenizer.pre_tokenizer
+    twin.post_processor = tokenizer.post_processor
+    twin.add_tokens([token for _, token in sorted(tokenizer.get_added_tokens_decoder().items())])
+    return twin
 
 
 def _as_bytes(ids: Sequence[int]) -> bytes:

@@ -31,7 +31,7 @@ from .marking import SentenceMarker
 from .masking import without_names
 from .pipeline import CUSTOM_PIPELINES
 from .prediction import as_rows, describe
-from .pretrained import is_disrex_model, load_with_markers
+from .pretrained import is_disrex_model, load_with_markers, without_bars
 from .ragged import cut
 from .transfer import inherit_head
 
@@ -141,7 +141,8 @@ class BagRelationModel(PreTrainedModel):
             raise ModelInputError(f"{name} is not a trained disrex model. `disrex train` makes one from an encoder.")
         wants_report = kwargs.pop("output_loading_info", False)
         try:
-            loaded: Any = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
+            with without_bars():
+                loaded: Any = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
             model, report = loaded
             model.tokenizer = PreTrainedTokenizerFast.from_pretrained(name, **hub_options)
         except (SafetensorError, ValueError) as error:
@@ -156,7 +157,8 @@ class BagRelationModel(PreTrainedModel):
         """Save the model with its tokenizer and its pipeline."""
         self.config.update({"custom_pipelines": CUSTOM_PIPELINES})
         self.tokenizer.save_pretrained(save_directory)
-        super().save_pretrained(save_directory, *args, **kwargs)
+        with without_bars():
+            super().save_pretrained(save_directory, *args, **kwargs)
 
     @functools.cached_property
     def _marker(self) -> SentenceMarker:
@@ -205,23 +207,19 @@ class BagRelationModel(PreTrainedModel):
         for batch, features in self._read_bags(bags, token_budget):
             with self._scoring():
                 scores, weights = self.head.score(features, batch)
-            yield scores.float().cpu().numpy(), weights.float().cpu().numpy()[np.argsort(batch.order)]
+            yield _as_array(scores), _as_array(weights)[np.argsort(batch.order)]
 
     def embed(self, bags: TokenizedBags) -> np.ndarray:
         """The vectors that the head pools: [sentences, features]."""
         runs = self._read_bags(bags, None)
-        return np.concatenate([features.float().cpu().numpy()[np.argsort(batch.order)] for batch, features in runs])
+        return np.concatenate([_as_array(features)[np.argsort(batch.order)] for batch, features in runs])
 
     def pool(self, features: np.ndarray, bags: TokenizedBags) -> np.ndarray:
         """Scores [bags, relations] from what `embed` gave, so that sentences are encoded once for several bags."""
         batch = batch_of(bags, [], np.arange(len(features)), self.device)
         with self._scoring():
-            return (
-                self.head.score(torch.from_numpy(features).to(self.device, self.dtype), batch)
-                .scores.float()
-                .cpu()
-                .numpy()
-            )
+            scores, _ = self.head.score(torch.from_numpy(features).to(self.device, self.dtype), batch)
+        return _as_array(scores)
 
     def _read_bags(self, bags: TokenizedBags, token_budget: int | None) -> Iterator[tuple[Batch, Tensor]]:
         for run in cut(bags.token_counts(), _PACKS_AT_ONCE * (token_budget or largest_pack(self.device))):
@@ -232,13 +230,11 @@ class BagRelationModel(PreTrainedModel):
 
     @contextlib.contextmanager
     def _scoring(self) -> Iterator[None]:
-        was_training = self.training
-        self.eval()
-        try:
-            with torch.no_grad():
-                yield
-        finally:
-            self.train(was_training)
+        with contextlib.ExitStack() as stack, torch.no_grad():
+            if self.training:
+                stack.callback(self.train)
+                self.eval()
+            yield
 
     def predict(self, rows: Iterable[Row] | Mapping[str, Any], threshold: float | None = None) -> list[dict[str, Any]]:
         """Predict the relations of rows shaped like the dataset's, of which only `sentences` is read.
@@ -255,6 +251,10 @@ class BagRelationModel(PreTrainedModel):
             by_bag = zip(chunk, scores, np.split(weights, bags.offsets[1:-1]), strict=True)
             predictions += [describe(*bag, self.config.relations, threshold) for bag in by_bag]
         return predictions
+
+
+def _as_array(values: Tensor) -> np.ndarray:
+    return values.float().cpu().numpy()
 
 
 # Saving then copies this folder's code beside the weights, for those who load with trust_remote_code.

@@ -1,6 +1,8 @@
 """Loading a Hub encoder and giving it the entity markers."""
 
+import contextlib
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,16 @@ from .configuration import BagRelationConfig
 from .encoder_transformer import transformer_options
 from .errors import ModelInputError
 from .marking import MARKERS
+
+
+@contextlib.contextmanager
+def without_bars() -> Iterator[None]:
+    """Hide transformers' bars for reading and writing weights, which take an instant. Downloads keep theirs."""
+    previous = logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(previous)
 
 
 def is_disrex_model(name: str | Path, **hub_options: Any) -> bool:
@@ -43,9 +55,10 @@ def load_with_markers(
         config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
         options = transformer_options(config)
         _keep_layers(config, layers or math.ceil(depth * config.num_hidden_layers))
-        encoder, loading = AutoModel.from_pretrained(
-            name, config=config, revision=revision, output_loading_info=True, **options
-        )
+        with without_bars():
+            encoder, loading = AutoModel.from_pretrained(
+                name, config=config, revision=revision, output_loading_info=True, **options
+            )
         tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
     except (OSError, ValueError, SafetensorError) as error:
         raise ModelInputError(f"Could not load the encoder {name}: {error}") from error

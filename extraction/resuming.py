@@ -1,0 +1,49 @@
+"""Keeping an extraction's finished work beside its output, so that the same command resumes it."""
+
+import contextlib
+import json
+import logging
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..common.files import find_files, fingerprint_inputs
+from ..common.output import WORKSPACE, replacing, take_lock
+from ..dataset_script.cache import Cache
+from .scoring import Finder, Finding, Pair
+
+logger = logging.getLogger(__name__)
+
+_SUFFIX = ".findings"
+
+
+@contextlib.contextmanager
+def workspace_of(out: Path) -> Iterator[Cache]:
+    """It holds the user's text, so it outlives the job only if that is stopped after some pairs were scored."""
+    folder = out.with_name(f"{WORKSPACE}-{out.name}")
+    lock, is_done = take_lock(folder, out), False
+    try:
+        with lock:
+            yield Cache(folder)
+        is_done = True
+    finally:
+        if is_done or not any(folder.glob(f"*/[!.]*{_SUFFIX}")):
+            shutil.rmtree(folder, ignore_errors=True)
+        else:
+            logger.info("The same command resumes from %s. Delete that folder if you give up.", folder)
+
+
+def resuming(find: Finder, cache: Cache, model: Path, threshold: float) -> Finder:
+    """`find`, but each result is kept under a hash of the model, the threshold and the pairs with their sentences."""
+    weights = fingerprint_inputs(
+        (file.name, file) for file in find_files([model]) if file.suffix in (".json", ".safetensors")
+    )
+
+    def find_once(pairs: list[Pair]) -> list[Finding]:
+        path = cache.path(weights, threshold, pairs, suffix=_SUFFIX)
+        if not path.exists():
+            with replacing(path) as partial:
+                partial.write_text(json.dumps(find(pairs)))
+        return [Finding(*fields) for fields in json.loads(path.read_text())]
+
+    return find_once
