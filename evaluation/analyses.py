@@ -46,6 +46,7 @@ def analyse(system: System, split: GoldSplit, seed: int) -> dict[str, Any]:
         **bag_metrics(*cells, system.threshold),
         "names_only": metrics(system.names_only),
         "cut": metrics(system.cut),
+        **_beyond_judged(system, split),
         "languages": {key: _language(system, split, key) for key in split.bags_of if key in system.scores},
         "relations": relations,
         "frequency": _frequency_extremes(relations),
@@ -55,6 +56,15 @@ def analyse(system: System, split: GoldSplit, seed: int) -> dict[str, Any]:
         "curve": _curve(decisions),
         "embeddings": system.embeddings,
     }
+
+
+def _beyond_judged(system: System, split: GoldSplit) -> dict[str, Any]:
+    """Scoring only judged cells hides a system's other false positives, so these count all the rest as negatives."""
+    if split.judged is None:
+        return {"unjudged": None, "all_cells": None}
+    scores = system.scores[split.config]
+    unjudged = (scores >= system.threshold) & ~split.judged
+    return {"unjudged": int(unjudged[:, 1:].sum()), "all_cells": bag_metrics(scores, split.gold, system.threshold)}
 
 
 def _language(system: System, split: GoldSplit, config: str) -> dict[str, Any]:

@@ -51,6 +51,10 @@ def read_system(path: Path, split: GoldSplit) -> System:
         threshold = threshold if prediction.threshold is None else prediction.threshold
 
     own = tables[split.config].cells
+    if split.judged is not None:  # a sample of the split that was scored, each bag in the language that people read
+        del unknown["pairs"]
+        for config, bags in split.bags_of.items():
+            own[bags] = np.where(tables[config].cells > NO_SCORE, tables[config].cells, own[bags])
     if (own[:, 1:] == NO_SCORE).all():
         first = split.rows[0]
         raise UserError(

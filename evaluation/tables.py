@@ -49,6 +49,12 @@ def overview(results: Results) -> Table:
         ),
     ]
     note = "In brackets, 95% intervals from resampling the bags. " if results["intervals"] else ""
+    if results["judged_only"]:
+        rows.append(["predictions that nobody judged", *(system["unjudged"] for system in systems.values())])
+        rows += [
+            [f"{label}, if all unjudged cells are false", *(system["all_cells"][key] for system in systems.values())]
+            for key, label in _HEADLINE.items()
+        ]
     return Table("Scores", [["", *systems], *rows], note + "Best micro-F1 picks its threshold on this split.")
 
 

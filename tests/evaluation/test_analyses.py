@@ -58,6 +58,7 @@ def test_only_judged_cells_count(small, monkeypatch):
     monkeypatch.setattr(StoredDataset, "batches", verified)
     results = evaluate_model(EvaluateSettings(*small))
     assert (results["judged_only"], results["auc"], results["precision"], results["recall"]) == (True, 1.0, 0.5, 1.0)
+    assert (results["unjudged"], results["all_cells"]["precision"]) == (2, 0.25)
 
 
 def test_the_report_stands_alone_and_keeps_text_as_text(small, tmp_path, capsys):
