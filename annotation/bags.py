@@ -1,91 +1,123 @@
-"""Sampling a dataset's bags."""
+"""Sampling a dataset's bags, and choosing what to ask about each."""
 
 import dataclasses
 import logging
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..common.errors import UserError
-from ..common.json_lines import read_json_lines
+from ..common.predictions import read_predictions
+from ..common.tables import tidy
 from ..dataset_script import StoredDataset
 from .items import Draw, Item, choose_language
 from .settings import DEFAULT_SAMPLE, CreateSettings
 
 logger = logging.getLogger(__name__)
 
+_MIXED = 100  # bags whose items are shuffled together
+
+
+class _Bag(NamedTuple):
+    rank: float  # at random
+    row: dict[str, Any]
+    earlier: dict[str, int]  # by config, the bags of the same pair before it, as a sentence-level dataset has
+
+    @property
+    def labels(self) -> set[int]:
+        return set(self.row["relations"]) - {0}
+
 
 def draw_bags(settings: CreateSettings, languages: Sequence[str], spare: int) -> Draw:
-    """A uniform sample, each bag in one of its languages: an item for each of its labels, or for a model's guess."""
+    """A uniform sample, each bag in one of its languages, with an item for each distant label and each guess."""
     dataset = StoredDataset(str(settings.dataset))
     if missing := [language for language in languages if language not in dataset.languages]:
         raise UserError(f"{dataset.name} has no text in {missing[0]}. It has: {', '.join(dataset.languages)}.")
-    names = dataset.record.relations
-    guesses = _best_guesses(Path(settings.predictions), names[1:]) if settings.predictions else None
-    if guesses is None:
-        logger.warning("Without --predictions, no NA bag is sampled: scores on this sample will be too high.")
-
+    languages, names = languages or dataset.languages, dataset.record.relations
     chance, size = random.Random(settings.seed), settings.sample or DEFAULT_SAMPLE
-    wanted = size + spare * len(languages or dataset.languages)
-    reservoir: list[tuple[dict[str, Any], str | None]] = []
-    for seen, bag in enumerate(_eligible(dataset, settings, languages, guesses)):
-        if seen < wanted:
-            reservoir.append(bag)
-        elif (place := chance.randrange(seen + 1)) < wanted:
-            reservoir[place] = bag
-    chance.shuffle(reservoir)
+    bags = _first(_eligible(dataset, settings.split, languages, chance), size, spare * len(languages))
+    shown = [_shown(bag, number, languages, settings.max_sentences, chance) for number, bag in enumerate(bags)]
+
+    asked = [bag.labels for bag in bags]
+    for path in settings.predictions:
+        for number, guesses in enumerate(_guesses(Path(path).expanduser(), bags[:size], shown, names)):
+            asked[number] |= guesses
+    unasked = [item.to_json() for item, labels in zip(shown, asked, strict=True) if not labels]
+    if unasked and not settings.predictions:
+        logger.info("%d sampled bags are NA, and stay so. With --predictions, they are checked too.", len(unasked))
 
     items: list[Item] = []
     unsampled: list[Item] = []
-    for number, (row, guess) in enumerate(reservoir):
-        language, sentences = choose_language(row["sentences"], languages, chance)
-        shown = sorted(chance.sample(range(len(sentences)), min(len(sentences), settings.max_sentences)))
-        origin = {"head_id": row["head_id"], "tail_id": row["tail_id"], "bag": number, "distant": guess is None}
-        origin["cut"] = len(shown) < len(sentences)
+    for number, (bag, item) in enumerate(zip(bags, shown, strict=True)):
         (items if number < size else unsampled).extend(
-            Item(language, row["head_name"], relation, row["tail_name"], [sentences[i] for i in shown], origin)
-            for relation in ([guess] if guess else [names[label] for label in row["relations"]])
+            dataclasses.replace(item, relation=names[label], origin=item.origin | {"distant": label in bag.labels})
+            for label in sorted(asked[number])
         )
+    # On one page, a bag's items would stand out as not being gold. Far apart, they would miss an early export.
+    items.sort(key=lambda item: item.origin["bag"] + _MIXED * chance.random())
     record = dataclasses.asdict(dataclasses.replace(dataset.record, files={}, counts={}))
-    return Draw("bags", items, unsampled, names[1:], {"record": record, "split": settings.split})
+    return Draw("bags", items, unsampled, names[1:], {"record": record, "split": settings.split, "unasked": unasked})
 
 
-def _eligible(
-    dataset: StoredDataset,
-    settings: CreateSettings,
-    languages: Sequence[str],
-    guesses: dict[tuple[str, str], list[str]] | None,
-) -> Iterator[tuple[dict[str, Any], str | None]]:
-    """The bags that can be asked about, each NA bag with its guess."""
-    repeats: Counter[tuple[str, str]] = Counter()  # a sentence-level dataset has several bags for a pair
-    for row in dataset.rows(settings.split):
-        pair = row["head_id"], row["tail_id"]
-        repeats[pair] += 1
-        if languages and not any(sentence["language"] in languages for sentence in row["sentences"]):
-            continue
-        if row["relations"] != [0]:
-            yield row, None
-        elif guesses is not None:
-            if len(guesses.get(pair, ())) < repeats[pair]:
-                raise UserError(
-                    f"{settings.predictions} has no scores for {row['head_name']} and {row['tail_name']}. "
-                    f"Save the predictions for all languages of this dataset's {settings.split} split."
-                )
-            yield row, guesses[pair][repeats[pair] - 1]
+def _eligible(dataset: StoredDataset, split: str, languages: Sequence[str], chance: random.Random) -> Iterator[_Bag]:
+    seen: Counter[tuple[str, str, str]] = Counter()
+    for row in dataset.rows(split):
+        earlier = {}
+        for config in {"all", *(sentence["language"] for sentence in row["sentences"])}:
+            earlier[config] = seen[key := (row["head_id"], row["tail_id"], config)]
+            seen[key] += 1
+        if not earlier.keys().isdisjoint(languages):
+            yield _Bag(chance.random(), row, earlier)
 
 
-def _best_guesses(path: Path, relations: Sequence[str]) -> dict[tuple[str, str], list[str]]:
-    guesses = defaultdict(list)
-    for line, record in read_json_lines(path):
-        if record.get("language", "all") != "all":
-            continue
-        try:
-            scores = {name: float(record["scores"][name]) for name in relations if name in record["scores"]}
-            guesses[str(record["head_id"]), str(record["tail_id"])].append(max(scores, key=scores.__getitem__))
-        except (KeyError, TypeError, ValueError):
-            raise UserError(
-                f"{path}, line {line}: expected head_id, tail_id, and scores for the dataset's relations."
-            ) from None
-    return guesses
+def _first(bags: Iterator[_Bag], size: int, spare: int) -> list[_Bag]:
+    """By rank, `size` bags and then `spare` more that have labels, without holding all the others."""
+
+    def cut(kept: list[_Bag]) -> list[_Bag]:
+        kept.sort(key=lambda bag: bag.rank)
+        return kept[:size] + [bag for bag in kept[size:] if bag.labels][:spare]
+
+    kept: list[_Bag] = []
+    for bag in bags:
+        kept.append(bag)
+        if len(kept) > 4 * (size + spare):
+            kept = cut(kept)
+    return cut(kept)
+
+
+def _shown(bag: _Bag, number: int, languages: Sequence[str], most: int, chance: random.Random) -> Item:
+    """What annotators see of a bag: an item that lacks only its relation."""
+    row = bag.row
+    language, sentences = choose_language(row["sentences"], languages, chance)
+    kept = [sentences[i] for i in sorted(chance.sample(range(len(sentences)), min(len(sentences), most)))]
+    origin = {"head_id": row["head_id"], "tail_id": row["tail_id"], "bag": number, "cut": len(kept) < len(sentences)}
+    return Item(language, row["head_name"], "", row["tail_name"], kept, origin)
+
+
+def _guesses(path: Path, bags: Sequence[_Bag], shown: Sequence[Item], relations: Sequence[str]) -> Iterator[set[int]]:
+    """For each bag, all that a model predicts from the language shown, and for an NA bag at least its best guess."""
+    pairs = [(tidy(bag.row["head_id"]), tidy(bag.row["tail_id"])) for bag in bags]
+    found: dict[tuple[str, str], dict[str, list[dict[int, float]]]] = {pair: {} for pair in pairs}
+    threshold = 0.5
+    for prediction in read_predictions(path, relations):
+        threshold = threshold if prediction.threshold is None else prediction.threshold
+        if prediction.pair in found:
+            repeats = found[prediction.pair].setdefault(prediction.config or "all", [])
+            if (scores := next((s for s in repeats if s.keys().isdisjoint(prediction.scores)), None)) is None:
+                repeats.append(scores := {})
+            scores |= prediction.scores
+
+    missing = 0
+    for bag, pair, item in zip(bags, pairs, shown, strict=False):
+        config = item.language if item.language in found[pair] else "all"
+        repeats = found[pair].get(config, [])[bag.earlier[config] :]
+        scores = {label: score for label, score in repeats[0].items() if label} if repeats else {}
+        missing += not scores
+        best = {max(scores, key=scores.__getitem__)} if scores and not bag.labels else set()
+        yield best | {label for label, score in scores.items() if score >= threshold}
+    if bags and missing == len(bags):
+        raise UserError(f"{path} has no scores for the sampled bags. Save predictions for this dataset and split.")
+    if missing:
+        logger.warning("%s has no scores for %d of the %d sampled bags.", path, missing, len(bags))

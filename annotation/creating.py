@@ -1,7 +1,6 @@
 """`disrex annotate create`: from a source to a project."""
 
 import dataclasses
-import random
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,9 @@ from ..common.languages import language_code
 from ..common.output import replacing
 from .bags import draw_bags
 from .facts import draw_facts
-from .gold import MOST_CANDIDATES, add_gold, write_gold_sheet
-from .instructions import load_instructions
+from .gold import add_gold
+from .gold_sheet import MOST_CANDIDATES, write_gold_sheet
+from .instruction_files import load_instructions
 from .progress import overview
 from .project import Project
 from .settings import CreateSettings, Rules
@@ -25,8 +25,8 @@ def create(settings: CreateSettings) -> dict[str, Any]:
     """
     path = Path(settings.project)
     sheet = None if settings.gold else path.with_name(f"{path.stem}.gold.csv")
-    for existing in (file for file in (path, sheet) if file and file.exists()):
-        raise UserError(f"{existing} exists, and may hold people's work. Choose another name for the project.")
+    if path.exists():
+        raise UserError(f"{path} exists, and may hold people's work. Choose another name for the project.")
 
     draw_from = draw_bags if settings.dataset else draw_facts if settings.facts else draw_pairs
     wanted = list(dict.fromkeys(map(language_code, settings.language)))
@@ -41,13 +41,12 @@ def create(settings: CreateSettings) -> dict[str, Any]:
         "relations": draw.relations,
         "source": draw.source,
         "rules": {field.name: getattr(settings, field.name) for field in dataclasses.fields(Rules)},
-        "instructions": load_instructions(draw.kind, draw.relations, languages, own).table,
+        "instructions": load_instructions(draw.kind, draw.relations, languages, own),
     }
     with replacing(path) as partial, Project.create(partial, meta) as project, project.transaction():
-        # Shuffled, or a bag's labels would share a page, and stand out as not being gold.
-        project.add_items(random.Random(settings.seed).sample(draw.items, len(draw.items)))
+        project.add_items(draw.items)
         if sheet:
-            write_gold_sheet(sheet, draw, project.instructions, project.rules, settings.seed)
+            write_gold_sheet(sheet, draw, project, settings.seed)
         else:
             add_gold(project, Path(str(settings.gold)))
         return overview(project) | {"gold_sheet": sheet and str(sheet)}

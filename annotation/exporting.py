@@ -7,12 +7,12 @@ from typing import Any
 from ..common.errors import UserError
 from ..common.formats import FolderKind
 from ..common.output import claim
-from .gold import ITEM_COLUMNS, item_cells
+from .gold_sheet import ITEM_COLUMNS, gold_cells, item_cells
 from .items import Item
 from .project import Project
-from .results import Verdict, decide, finished_bags, label_noise, share
+from .results import Verdict, VerifiedBag, decide, finished_bags, label_noise, share
 from .settings import ExportSettings
-from .sheets import save_table
+from .sheets import FOR_EXCEL, save_table
 
 EXPORT = FolderKind("annotation export", "disrex_annotation.json", version=1)
 _DATASET = "dataset"  # in a folder of its own, so that pushing it publishes no annotator's name
@@ -25,10 +25,11 @@ def export(settings: ExportSettings) -> dict[str, Any]:
         if EXPORT.is_at(folder) and EXPORT.read(folder).get("project") != project.get("id"):
             raise UserError(f"{folder} holds the export of another project. Choose a new or empty folder.")
         needed = settings.min_judgments or project.rules.judgments_per_item
-        with project.transaction():
-            verdicts, annotators = decide(project, settings, needed)
-            _write_items(project, staged / "items.csv")
-            _write_judgments(project, staged / "judgments.csv")
+        project.detach()
+        verdicts, annotators = decide(project, settings, needed)
+        _write_items(project, staged / "items.csv")
+        _write_gold(project, staged / "gold.csv")
+        _write_judgments(project, staged / "judgments.csv")
         _write_labels(verdicts, staged / "labels.csv")
         _write_annotators(annotators, staged / "annotators.csv")
 
@@ -36,28 +37,27 @@ def export(settings: ExportSettings) -> dict[str, Any]:
         summary = {"project": project.get("id"), "kind": project.kind, "prior": settings.prior, "min_judgments": needed}
         summary |= {"items": len(verdicts), "labelled": len(outcomes), "accepted": share(outcomes)}
         accepted = [verdict.item for verdict in verdicts if verdict.holds]
+        bags = []
         if project.kind == "pairs":
             summary["verified"] = [_write_pairs(accepted, language, staged) for language in project.languages]
         elif project.kind == "facts":
             summary["verified"] = [_write_facts(accepted, staged)]
         else:
-            bags = finished_bags(verdicts)
-            summary |= label_noise(bags) | {"verified": _write_bags(project, bags, summary, folder)}
+            bags = finished_bags(verdicts, [*map(Item.from_json, project.get("source")["unasked"])])
+            summary |= label_noise(bags) | {"verified": [_DATASET] if bags else []}
         EXPORT.write(staged, summary)
+        if bags:  # last, since it goes straight to its place: nothing that needs room may follow
+            _write_bags(project, bags, summary, folder / _DATASET)
+        elif (folder / _DATASET).exists():
+            raise UserError(f"No bag is finished now, so {folder / _DATASET} would be out of date. Use a new folder.")
     return summary
 
 
-def _write_bags(project: Project, bags: list[list[Verdict]], summary: dict[str, Any], folder: Path) -> list[str]:
-    if not bags:
-        if (folder / _DATASET).exists():
-            raise UserError(f"No bag is finished now, so {folder / _DATASET} would be out of date. Use a new folder.")
-        return []
-
+def _write_bags(project: Project, bags: Sequence[VerifiedBag], summary: dict[str, Any], folder: Path) -> None:
     from .verified_dataset import write_verified_dataset
 
     settings = {name: summary[name] for name in ("prior", "min_judgments")}
-    write_verified_dataset(bags, project.get("source"), settings, folder / _DATASET)
-    return [_DATASET]
+    write_verified_dataset(bags, project.get("source"), settings, folder)
 
 
 def _write_pairs(accepted: Sequence[Item], language: str, folder: Path) -> str:
@@ -73,12 +73,30 @@ def _write_facts(accepted: Sequence[Item], folder: Path) -> str:
 
 
 def _write_items(project: Project, path: Path) -> None:
-    """What another platform needs in order to ask about them."""
-    rows = (
-        [number, *item_cells(Item.from_json(data), project.instructions), _word(gold is not None), _word(gold)]
-        for number, data, gold in project.run("SELECT id, data, gold FROM items WHERE data IS NOT NULL ORDER BY id")
+    """What others need in order to judge them, and so without a word of which are gold."""
+    instructions, items = (
+        project.instructions,
+        project.run("SELECT id, data FROM items WHERE data NOT NULL ORDER BY id"),
     )
-    save_table(path, ["item", *ITEM_COLUMNS, "_golden", "answer_gold"], rows)
+    rows = ([number, *item_cells(Item.from_json(data), instructions)] for number, data in items)
+    save_table(path, ["item", *ITEM_COLUMNS], rows, FOR_EXCEL)
+
+
+def _write_gold(project: Project, path: Path) -> None:
+    """As a gold sheet. Those that most people missed come first, since they may be unclear or wrong."""
+    instructions = project.instructions
+    rows = (
+        [number, _word(gold), missed, answered, *gold_cells(Item.from_json(data), instructions)]
+        for number, gold, data, missed, answered in project.run(
+            """
+            SELECT id, gold, data, coalesce(missed, 0), coalesce(answered, 0) FROM items LEFT JOIN (
+                SELECT item, sum(answer != gold) AS missed, count(*) AS answered FROM answers
+                WHERE gold NOT NULL GROUP BY item
+            ) ON item = id WHERE gold NOT NULL AND data NOT NULL ORDER BY missed DESC, id
+            """
+        )
+    )
+    save_table(path, ["item", "answer", "missed", "answered", *ITEM_COLUMNS], rows, FOR_EXCEL)
 
 
 def _write_judgments(project: Project, path: Path) -> None:

@@ -1,22 +1,29 @@
-"""`disrex annotate import`: gold items, and judgments that were collected elsewhere."""
+"""`disrex annotate import`: gold items, instructions, and judgments that were collected elsewhere."""
 
 import functools
 from collections import Counter
 from pathlib import Path
 
 from ..common.errors import UserError
+from .cells import boolean
 from .gold import add_gold
-from .judgments import JudgmentFile, boolean, read_judgments
+from .instruction_files import load_instructions
+from .judgments import JudgmentFile, read_judgments
 from .project import Project
 from .protocol import record, review
 from .settings import ImportSettings
 
 
 def import_files(settings: ImportSettings) -> dict[str, int]:
-    """Add all of both files or, if either has a fault, nothing. Returns what became of their rows."""
+    """Add all of the files or, if one has a fault, nothing. Returns what became of their rows."""
     counts: Counter[str] = Counter()
     read = read_judgments(Path(settings.judgments), settings, own_ids=True) if settings.judgments else None
     with Project(settings.project) as project, project.transaction():
+        if settings.instructions:
+            relations, own = project.get("relations"), Path(settings.instructions)
+            table = load_instructions(project.kind, relations, project.languages, own, project.get("instructions"))
+            project.set("instructions", table)
+            counts["relations explained"] = sum("statement" in entry for entry in table["relations"].values())
         if settings.gold:
             counts["gold items"] = add_gold(project, Path(settings.gold))
         if read:

@@ -1,18 +1,15 @@
 """An item is one true-or-false statement, with the sentences by which it is judged."""
 
-import dataclasses
-import itertools
 import json
 import random
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from ..common.files import fingerprint
+from ..common.highlighting import highlighted
 from ..common.tables import tidy
-
-_TAGS = ("<e1>", "</e1>", "<e2>", "</e2>")
+from ..dataset_script.tagged import TAGS, parse_tags
 
 
 class Sentence(NamedTuple):
@@ -31,29 +28,17 @@ class Sentence(NamedTuple):
 
     @classmethod
     def from_marked(cls, marked: str) -> Self:
-        text, places = "", {}
-        for part in re.split("(</?e[12]>)", marked):
-            if part in _TAGS and part not in places:
-                places[part] = len(text)
-            else:
-                text += part
-        if len(places) < len(_TAGS):
-            raise ValueError("each sentence marks its head as <e1>…</e1> and its tail as <e2>…</e2>")
-        offsets = [places[tag] for tag in _TAGS]
-        return cls.of({"text": text, "head": offsets[:2], "tail": offsets[2:]})
+        return cls(*parse_tags(marked))
 
     def marked(self) -> str:
         """On one line, with SemEval's tags around the entities."""
         text = self.text
-        for place, tag in sorted(zip((*self.head, *self.tail), _TAGS, strict=True), reverse=True):
+        for place, tag in sorted(zip((*self.head, *self.tail), TAGS, strict=True), reverse=True):
             text = text[:place] + tag + text[place:]
         return " ".join(text.split())
 
     def pieces(self) -> Iterator[tuple[str, str]]:
-        """The text in runs, each with what it is part of: `head`, `tail`, both or nothing."""
-        for start, end in itertools.pairwise(sorted({0, *self.head, *self.tail, len(self.text)})):
-            spans = {"head": self.head, "tail": self.tail}
-            yield self.text[start:end], " ".join(role for role, span in spans.items() if span[0] <= start < span[1])
+        return highlighted(self.text, self.head, self.tail)
 
 
 @dataclass(frozen=True)
@@ -72,7 +57,7 @@ class Item:
         return fingerprint(map(tidy, shown))
 
     def to_json(self) -> str:
-        return json.dumps(dataclasses.asdict(self))
+        return json.dumps(vars(self))
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -84,7 +69,7 @@ class Draw(NamedTuple):
     """A sample of some source."""
 
     kind: str  # "bags", "facts" or "pairs"
-    items: list[Item]
+    items: list[Item]  # in the order in which they are to be asked
     spare: list[Item]  # not in the sample, for the organiser to turn into gold
     relations: list[str]
     source: dict[str, Any]  # what the export needs

@@ -13,6 +13,7 @@ from ..common.errors import UserError
 from ..common.files import open_text
 from ..common.json_lines import read_json_lines
 from ..common.tables import Columns, read_cells, read_table, tidy
+from .cells import boolean, plain
 from .settings import Layout
 
 _ITEM = ("item", "item_id", "question", "question_id", "task", "task_id", "unit", "unit_id", "instance", "example")
@@ -20,8 +21,6 @@ _WORKER = ("_worker_id", "worker", "worker_id", "workerid", "annotator", "annota
 _ANSWER = ("answer", "label", "judgment", "judgement", "response", "annotation", "vote")
 _TRUTH = ("truth", "gold", "true_label", "gold_label", "label", "answer")
 _FLAGS = ("_tainted", "_golden", "_missed")
-_TRUE = ("true", "t", "yes", "y", "1", "vrai", "oui", "verdadero", "sí", "wahr", "ja")
-_FALSE = ("false", "f", "no", "n", "0", "-1", "faux", "non", "falso", "falsch", "nein")
 _TOP_LINES = 20
 
 Rows = Iterator[tuple[int, dict[str, str]]]
@@ -40,7 +39,7 @@ class JudgmentFile:
 
     def label(self, cell: str) -> str:
         """The first spelling of a label, since spreadsheets turn `true` into `TRUE`, and pandas `1` into `1.0`."""
-        cell = _whole(tidy(cell))
+        cell = plain(cell)
         if cell in ("NaN", "nan", "#N/A"):  # how programs write a missing value
             return ""
         return self.spellings.setdefault(cell.casefold(), cell)
@@ -86,17 +85,10 @@ def read_controls(path: Path, judged: JudgmentFile) -> dict[str, str]:
         rows = read_table(path, {"item": ("_unit_id", "id", *_ITEM), "truth": _TRUTH}, headerless=True)
     controls: dict[str, str] = {}
     for line, row in rows:
-        item, label = _whole(row["item"]), judged.label(row["truth"])
+        item, label = plain(row["item"]), judged.label(row["truth"])
         if label and controls.setdefault(item, label) != label:
             raise UserError(f"{path}, line {line}: {item} already has the label {controls[item]}.")
     return controls
-
-
-def boolean(cell: str, path: Path, line: int) -> bool:
-    """True or false, as people and spreadsheets in our four languages write it."""
-    if (word := _whole(tidy(cell)).casefold()) not in _TRUE + _FALSE:
-        raise UserError(f"{path}, line {line}: {cell!r} is neither true nor false.")
-    return word in _TRUE
 
 
 def _columns(path: Path, layout: Layout, header: list[str], own_ids: bool) -> Columns:
@@ -148,7 +140,7 @@ def _json_rows(path: Path, columns: Columns) -> Rows:
 
 def _read_long(path: Path, rows: Rows) -> JudgmentFile:
     read = JudgmentFile(path)
-    name, label = functools.cache(lambda cell: _whole(tidy(cell))), functools.cache(read.label)
+    name, label = functools.cache(plain), functools.cache(read.label)
     for line, row in rows:
         item, worker, answer = name(row["<item>"]), name(row["<worker>"]), label(row["<answer>"])
         if not answer:
@@ -210,7 +202,3 @@ def _could_be_matrix(triples: list[tuple[str, str, str]]) -> bool:
 def _mostly(flags: Iterable[bool]) -> bool:
     counts = Counter(flags)
     return counts[True] > counts[False]
-
-
-def _whole(cell: str) -> str:
-    return cell[:-2] if cell.endswith(".0") and cell[:-2].removeprefix("-").isdecimal() else cell

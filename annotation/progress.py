@@ -5,7 +5,7 @@ import sqlite3
 from typing import Any
 
 from .project import Project
-from .protocol import Idle, hidden_score, invited_languages, plan_page, quiz_scores
+from .protocol import Idle, hidden_score, invited_languages, is_enough, plan_page, quiz_scores
 from .settings import StatusSettings
 
 
@@ -17,25 +17,34 @@ def status(settings: StatusSettings) -> dict[str, Any]:
 def overview(project: Project) -> dict[str, Any]:
     """Counts for each language and each annotator, all from one moment."""
     with project.transaction():
+        annotators = [_annotator(project, row) for row in project.run("SELECT * FROM annotators ORDER BY id")]
         return {
             "kind": project.kind,
             "rules": dataclasses.asdict(project.rules),
-            "languages": {language: _language(project, language) for language in project.languages},
-            "annotators": [_annotator(project, row) for row in project.run("SELECT * FROM annotators ORDER BY id")],
+            "languages": {language: _language(project, language, annotators) for language in project.languages},
+            "annotators": annotators,
         }
 
 
-def _language(project: Project, language: str) -> dict[str, int]:
+def _language(project: Project, language: str, annotators: list[dict[str, Any]]) -> dict[str, int]:
+    able = sum(
+        person["state"] in ("invited", "working")
+        and language in person["languages"]
+        and is_enough(project, person["quiz"].get(language, 1))
+        for person in annotators
+    )
     (counts,) = project.run(
         """
         SELECT sum(role = 'task') AS items, sum(role = 'task' AND missing <= 0) AS finished,
             sum(iif(role = 'task', :wanted - max(missing, 0), 0)) AS judgments,
             sum(role = 'task') * :wanted AS judgments_wanted,
             sum(role = 'quiz') AS quiz_gold, sum(role = 'hidden') AS hidden_gold,
-            sum(role = 'hidden') * :per_page AS items_per_annotator
+            sum(role = 'hidden') * :per_page AS items_per_annotator,
+            max(max(iif(role = 'task', missing, 0)) - :able, 0) AS annotators_needed  -- at least
         FROM items WHERE language = :language
         """,
         language=language,
+        able=able,
         wanted=project.rules.judgments_per_item,
         per_page=project.rules.page_size - 1,
     )

@@ -103,15 +103,13 @@ class Project:
         if not self.path.is_file():
             raise UserError(f"There is no project at {path}. Start one with `disrex annotate create`.")
         self._lock = threading.RLock()
-        self._db = sqlite3.connect(self.path, timeout=60, isolation_level=None, check_same_thread=False)
-        self._db.row_factory = sqlite3.Row
+        self._db = _connect(self.path)
         try:
             self._check_format()
             self._db.executescript("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")
             self.kind: str = self.get("kind")
             self.languages: list[str] = self.get("languages")
             self.rules = Rules(**self.get("rules"))
-            self.instructions = Instructions(self.get("instructions"))
         except BaseException:
             self._db.close()
             raise
@@ -126,7 +124,14 @@ class Project:
             meta = meta | {"id": secrets.token_hex(8), "organiser_token": new_token()}
             db.executemany("INSERT INTO meta VALUES (?, ?)", [(name, json.dumps(v)) for name, v in meta.items()])
             db.commit()
-        return cls(path)
+        project = cls(path)
+        project.run("PRAGMA journal_mode = MEMORY")  # for this connection: a project that is cut short is thrown away
+        return project
+
+    @property
+    def instructions(self) -> Instructions:
+        """Read anew, since they can be replaced while the server runs."""
+        return Instructions(self.get("instructions"))
 
     def __enter__(self) -> Self:
         return self
@@ -147,6 +152,13 @@ class Project:
                 self.run("COMMIT")
             finally:
                 self._db.rollback()
+
+    def detach(self) -> None:
+        """Go on with a copy in memory, so that long reading sees one moment and keeps no annotator waiting."""
+        copy = _connect(":memory:")
+        with self._lock, contextlib.closing(self._db) as original:
+            original.backup(copy)
+            self._db = copy
 
     def run(self, query: str, *values: Any, **named: Any) -> list[sqlite3.Row]:
         with self._lock:
@@ -184,6 +196,12 @@ class Project:
             raise UserError(f"{self.path} is not a disrex annotation project.")
         if (version := self.column("PRAGMA user_version")[0]) > FORMAT_VERSION:
             raise UserError(f"{self.path} has project format {version}, from a newer disrex. Upgrade disrex.")
+
+
+def _connect(path: str | Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+    db.row_factory = sqlite3.Row
+    return db
 
 
 def new_token() -> str:

@@ -115,7 +115,7 @@ def submit(project: Project, key: str, answers: Sequence[bool]) -> Receipt:
             if item["id"] not in taken:
                 record(project, page["annotator"], item["id"], answer, page["id"])
         score = right / len(answers) if page["is_quiz"] else None
-        passed = None if score is None else _is_enough(project, score)
+        passed = None if score is None else is_enough(project, score)
         project.run("UPDATE pages SET state = 'done', score = ?, passed = ? WHERE id = ?", score, passed, page["id"])
         review(project, page["annotator"])
         return Receipt.LATE if taken else Receipt.SAVED
@@ -134,12 +134,12 @@ def review(project: Project, annotator: int) -> None:
     stands in for the missing answers.
     """
     right, answered = hidden_score(project, annotator)
-    passed = [score for score in quiz_scores(project, annotator).values() if _is_enough(project, score)]
+    passed = [score for score in quiz_scores(project, annotator).values() if is_enough(project, score)]
     passed = passed or [project.rules.min_accuracy]  # an imported worker took no quiz, and so earned no credit
     stand_ins = max(project.rules.quiz_size - answered, 0)
     accuracy = (right + stand_ins * sum(passed) / len(passed)) / (answered + stand_ins)
     project.run(
-        "UPDATE annotators SET tainted = flagged OR ? WHERE id = ?", not _is_enough(project, accuracy), annotator
+        "UPDATE annotators SET tainted = flagged OR ? WHERE id = ?", not is_enough(project, accuracy), annotator
     )
 
 
@@ -162,10 +162,10 @@ def invited_languages(project: Project, annotator: int) -> list[str]:
 def open_languages(project: Project, annotator: int) -> list[str]:
     """Those that the annotator was invited for, less any whose quiz they failed."""
     scores = quiz_scores(project, annotator)
-    return [code for code in invited_languages(project, annotator) if _is_enough(project, scores.get(code, 1))]
+    return [code for code in invited_languages(project, annotator) if is_enough(project, scores.get(code, 1))]
 
 
-def _is_enough(project: Project, accuracy: float) -> bool:
+def is_enough(project: Project, accuracy: float) -> bool:
     return round(accuracy, 9) >= project.rules.min_accuracy
 
 

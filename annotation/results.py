@@ -1,16 +1,17 @@
 """What the crowd decided: labels, annotators' quality, and how noisy the distant labels were."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
-
-from scipy.stats import binomtest
 
 from .items import Item
 from .mace import Judgments, fit_mace
 from .progress import overview
 from .project import Project
 from .settings import Aggregation
+
+_Z = 1.959964  # of a 95% interval
 
 
 class Verdict(NamedTuple):
@@ -20,6 +21,11 @@ class Verdict(NamedTuple):
     p_true: float | None
     judgments: int
     is_gold: bool
+
+
+class VerifiedBag(NamedTuple):
+    shown: Item  # whose relation is of no account
+    verdicts: list[Verdict]  # none for an NA bag that nobody was asked about
 
 
 class Results(NamedTuple):
@@ -57,22 +63,33 @@ def decide(project: Project, settings: Aggregation, min_judgments: int) -> Resul
     return Results(verdicts, annotators)
 
 
-def finished_bags(verdicts: Sequence[Verdict]) -> list[list[Verdict]]:
-    """The verdicts of each bag that has them all."""
-    bags = defaultdict(list)
+def finished_bags(verdicts: Sequence[Verdict], unasked: Sequence[Item]) -> list[VerifiedBag]:
+    """The bags whose items are all labelled, and in each language the same share of those without items."""
+    asked: dict[int, VerifiedBag] = {}
     for verdict in verdicts:
-        bags[verdict.item.origin["bag"]].append(verdict)
-    return [bag for _, bag in sorted(bags.items()) if all(verdict.holds is not None for verdict in bag)]
+        asked.setdefault(verdict.item.origin["bag"], VerifiedBag(verdict.item, [])).verdicts.append(verdict)
+    bags = [bag for bag in asked.values() if all(verdict.holds is not None for verdict in bag.verdicts)]
+    total, done = (Counter(bag.shown.language for bag in some) for some in (asked.values(), bags))
+    for language in {item.language for item in unasked}:
+        own = [item for item in unasked if item.language == language]
+        finished = done[language] / total[language] if total[language] else done.total() / total.total()
+        bags += [VerifiedBag(item, []) for item in own[: round(finished * len(own))]]
+    return sorted(bags, key=lambda bag: bag.shown.origin["bag"])
 
 
-def label_noise(bags: Sequence[Sequence[Verdict]]) -> dict[str, Any]:
+def label_noise(bags: Sequence[VerifiedBag]) -> dict[str, Any]:
     """A bag meets the at-least-one assumption if some sentence in it states one of its distant labels."""
-    labelled = [bag for bag in bags if bag[0].item.origin["distant"]]
+    labelled, guessed = [], []
+    for _, verdicts in bags:
+        if distant := [verdict.holds for verdict in verdicts if verdict.item.origin["distant"]]:
+            labelled.append(distant)
+        elif verdicts:
+            guessed.append([verdict.holds for verdict in verdicts])
     return {
-        "at_least_one": share([any(verdict.holds for verdict in bag) for bag in labelled]),
-        "all_labels_hold": share([all(verdict.holds for verdict in bag) for bag in labelled]),
-        "na_guess_holds": share([bool(bag[0].holds) for bag in bags if not bag[0].item.origin["distant"]]),
-        "bags_cut": sum(bag[0].item.origin["cut"] for bag in bags),
+        "at_least_one": share([*map(any, labelled)]),
+        "all_labels_hold": share([*map(all, labelled)]),
+        "na_guess_holds": share([*map(any, guessed)]),
+        "bags_cut": sum(bag.shown.origin["cut"] for bag in bags),
     }
 
 
@@ -81,8 +98,9 @@ def share(outcomes: Sequence[bool]) -> dict[str, Any] | None:
     if not outcomes:
         return None
     count, total = sum(outcomes), len(outcomes)
-    interval = binomtest(count, total).proportion_ci(method="wilson")
-    return {"share": count / total, "count": count, "of": total, "interval": [float(bound) for bound in interval]}
+    middle, reach = count + _Z**2 / 2, _Z * math.sqrt(count * (total - count) / total + _Z**2 / 4)
+    interval = [round((middle + sign * reach) / (total + _Z**2), 9) for sign in (-1, 1)]
+    return {"share": count / total, "count": count, "of": total, "interval": interval}
 
 
 def _agreement(answers: Sequence[Any], verdicts: Sequence[Verdict]) -> dict[int, dict[str, float | None]]:

@@ -64,8 +64,8 @@ class CreateSettings(Rules, ProjectSettings):
 
     dataset: str | Path | None = option(None, help="verify bags of this folder or Hub id", metavar="DATASET")
     split: str = option("test", help="the split whose bags are sampled")
-    predictions: str | Path | None = option(
-        None, help="from `evaluate --save-predictions`: also ask about NA bags' best guesses", metavar="FILE"
+    predictions: Sequence[str | Path] = option(
+        (), help="from `evaluate --save-predictions`: also ask about what these models predict", metavar="FILE"
     )
     facts: str | Path | None = option(None, help="verify these facts, from `disrex extract`", metavar="FILE")
     pairs: str | Path | None = option(None, help="translate and verify these English word pairs", metavar="FILE")
@@ -132,17 +132,18 @@ class StatusSettings(ProjectSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class ImportSettings(Layout, ProjectSettings):
-    """Add gold items, or judgments that were collected elsewhere."""
+    """Add gold items, instructions, or judgments that were collected elsewhere."""
 
     judgments: str | Path | None = option(
         None, help="long CSV or JSON Lines, a matrix, or a Figure Eight report", positional=True
     )
     gold: str | Path | None = option(None, help="gold items, such as the filled-in sheet", metavar="FILE")
+    instructions: str | Path | None = option(None, help="your own wording and examples", metavar="FILE.toml")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (self.judgments or self.gold):
-            raise UserError("Nothing to import. Give a file of JUDGMENTS, or --gold FILE.")
+        if not (self.judgments or self.gold or self.instructions):
+            raise UserError("Nothing to import. Give a file of JUDGMENTS, --gold FILE or --instructions FILE.toml.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,10 +7,12 @@ from typing import Any
 from ..common.output import replacing
 from ..common.tables import write_table
 
+FOR_EXCEL = "utf-8-sig"  # without the mark, it does not read UTF-8
+
 
 def save_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], encoding: str = "utf-8") -> None:
-    """Write a CSV file, or with the suffix .tsv a TSV file, whole or not at all."""
-    with replacing(path) as partial, partial.open("w", encoding=encoding, newline="") as file:
+    """Write a CSV file, or with the suffix .tsv a TSV file, whole or not at all. One with other content is kept."""
+    with replacing(path, keep_earlier=True) as partial, partial.open("w", encoding=encoding, newline="") as file:
         write_table(file, header, rows, delimiter_of(path))
 
 

@@ -12,18 +12,17 @@ from ..common.output import claim
 from ..dataset_script import DatasetRecord
 from ..dataset_script.database import open_database
 from ..dataset_script.writing import write_dataset
-from .results import Verdict
+from .results import VerifiedBag
 
 
 def write_verified_dataset(
-    bags: Sequence[Sequence[Verdict]], source: dict[str, Any], settings: dict[str, Any], folder: Path
+    bags: Sequence[VerifiedBag], source: dict[str, Any], settings: dict[str, Any], folder: Path
 ) -> None:
     """`relations` holds the accepted labels and `judged` all that were asked about. The sentences are those shown."""
     record = DatasetRecord(**source["record"])
     labels = {name: label for label, name in enumerate(record.relations)}
     rows, sentences = [], []
-    for bag, verdicts in enumerate(bags, start=1):
-        item = verdicts[0].item
+    for bag, (item, verdicts) in enumerate(bags, start=1):
         rows.append(
             {"bag": bag, "split": source["split"], "head_name": item.head, "tail_name": item.tail}
             | {name: item.origin[name] for name in ("head_id", "tail_id")}

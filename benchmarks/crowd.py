@@ -46,7 +46,10 @@ def simulated_annotators(truth: Truth) -> dict[str, Callable[[Item, bool], bool]
 
 
 def fill_in(sheet: Path, truth: Truth) -> None:
-    rows = [row | {"answer": truth(row["head"], row["relation"], row["tail"])} for row in _rows(sheet)]
+    rows = [
+        row | {"answer": truth(row["head"].lstrip("'"), row["relation"], row["tail"].lstrip("'"))}
+        for row in _rows(sheet)
+    ]
     save_table(sheet, list(rows[0]), [list(row.values()) for row in rows])
 
 

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +14,21 @@ _SHARES = {
     "accepted": "Statements that hold",
     "at_least_one": "Labelled bags that meet the at-least-one assumption",
     "all_labels_hold": "Labelled bags in which every label holds",
-    "na_guess_holds": "NA bags in which the model's best guess holds",
+    "na_guess_holds": "NA bags in which a model's guess holds",
 }
 
 
 def _create(**given: Any) -> str:
     created = annotation.create(annotation.CreateSettings(**given))
-    project = shlex.quote(given["project"])
-    if sheet := created["gold_sheet"]:
-        advice = f"Write true or false in the answer column of {sheet}; leave unclear rows blank. Then:\n"
-        advice += f"  disrex annotate import {project} --gold {shlex.quote(sheet)}"
-    else:
-        advice = f"Next:\n  disrex annotate invite {project} --name NAME --language {next(iter(created['languages']))}"
-    return f"{_status_summary(created)}\n\n{advice}"
+    return _status_summary(created, given["project"], created["gold_sheet"])
 
 
 def _invite(**given: Any) -> str:
     invited = annotation.invite(annotation.InviteSettings(**given))
     rows = [[person["name"], " ".join(person["languages"]), person["link"]] for person in invited]
-    return table(rows) if rows else "Nobody has been invited yet. Give a --name."
+    if not rows:
+        return "Nobody has been invited yet. Give a --name."
+    return f"{table(rows)}\n\nThe links work while this runs:\n  disrex annotate serve {shlex.quote(given['project'])}"
 
 
 def _serve(**given: Any) -> None:
@@ -44,7 +40,7 @@ def _serve(**given: Any) -> None:
 
 def _status(as_json: bool, **given: Any) -> str:
     status = annotation.status(annotation.StatusSettings(**given))
-    return json.dumps(status) if as_json else _status_summary(status)
+    return json.dumps(status) if as_json else _status_summary(status, given["project"])
 
 
 def _import(**given: Any) -> str:
@@ -60,12 +56,15 @@ def _export(as_json: bool, **given: Any) -> str:
     if summary["labelled"] < summary["items"]:
         lines[0] += f" The rest have fewer than {summary['min_judgments']} trusted judgments; see --min-judgments."
     for key, title in _SHARES.items():
-        if found := summary.get(key):
+        if (found := summary.get(key)) and (key, summary["kind"]) != ("accepted", "bags"):  # labels and guesses mixed
             low, high = found["interval"]
             counts = f"{found['count']:,} of {found['of']:,}"
             lines.append(f"{title}: {found['share']:.1%} ({counts}; 95% interval {low:.1%} to {high:.1%})")
-    verified = "".join(f"{Path(given['out']) / name}, and " for name in summary["verified"])
-    return "\n".join([*lines, f"Wrote {verified}the tables in {given['out']}."])
+    verified = [str(Path(given["out"]) / name) for name in summary["verified"]]
+    lines.append(f"Wrote {''.join(f'{path}, and ' for path in verified)}the tables in {given['out']}.")
+    if verified and summary["kind"] == "bags":
+        lines.append(f"\nScore a model on it:\n  disrex evaluate MODEL --dataset {shlex.quote(*verified)}")
+    return "\n".join(lines)
 
 
 def _mace(**given: Any) -> str | None:
@@ -74,9 +73,20 @@ def _mace(**given: Any) -> str | None:
     return table(list(summary.items())) if settings.out else None
 
 
-def _status_summary(status: Mapping[str, Any]) -> str:
-    header = ["language", "items", "finished", "judgments", "wanted", "quiz gold", "hidden gold", "items a person"]
-    parts = [table([header, *([language, *counts.values()] for language, counts in status["languages"].items())])]
+def _status_summary(status: Mapping[str, Any], project: str, sheet: str | None = None) -> str:
+    languages = [
+        [
+            language,
+            f"{counts['finished']:,} of {counts['items']:,}",
+            f"{counts['judgments']:,} of {counts['judgments_wanted']:,}",
+            counts["quiz_gold"],
+            counts["hidden_gold"],
+            f"{counts['items_per_annotator']:,} items a person",
+        ]
+        for language, counts in status["languages"].items()
+    ]
+    header = ["language", "items finished", "trusted judgments", "quiz gold", "hidden gold", "enough for"]
+    parts = [table([header, *languages])]
     rows = [
         [
             person["name"],
@@ -89,7 +99,23 @@ def _status_summary(status: Mapping[str, Any]) -> str:
     ]
     if rows:
         parts.append(table([["annotator", "state", "quiz", "hidden gold", "judgments"], *rows]))
-    return "\n\n".join(parts)
+    return "\n\n".join([*parts, *_next_steps(status, shlex.quote(project), sheet)])
+
+
+def _next_steps(status: Mapping[str, Any], project: str, sheet: str | None) -> Iterator[str]:
+    languages = status["languages"]
+    unfinished = [code for code, counts in languages.items() if counts["finished"] < counts["items"]]
+    if not unfinished:
+        yield f"All items are finished:\n  disrex annotate export {project} --out verified"
+    if lacking := [code for code in unfinished if not languages[code]["quiz_gold"]]:
+        yield (
+            f"Nobody can start in {', '.join(lacking)} without gold items. Write true or false in the answer column of "
+            f"{sheet or 'the gold sheet'}, and leave unclear rows blank. Then:\n"
+            f"  disrex annotate import {project} --gold {shlex.quote(sheet or 'SHEET')}"
+        )
+    for code in unfinished:
+        if code not in lacking and (needed := languages[code]["annotators_needed"]):
+            yield f"Invite at least {needed} more:\n  disrex annotate invite {project} --language {code} --name NAME"
 
 
 COMMANDS: Mapping[str, Command | Group] = {

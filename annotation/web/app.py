@@ -3,6 +3,7 @@
 Every page lies one folder deep and links by relative paths, so a proxy may serve them under any prefix.
 """
 
+import logging
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,11 +15,14 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
+from ...common.errors import UserError
 from ..instructions import language_name
 from ..items import Item
 from ..progress import overview
 from ..project import Project
 from ..protocol import Idle, Page, Receipt, find_page, invited_languages, next_page, quiz_scores, submit
+
+logger = logging.getLogger(__name__)
 
 _FOLDER = Path(__file__).parent
 _ASSETS = {"style.css": "text/css", "page.js": "text/javascript"}
@@ -43,8 +47,8 @@ def create_app(project: Project) -> FastAPI:
         lstrip_blocks=True,
     )
     templates.filters |= {"language_name": language_name, "percent": "{:.0%}".format, "number": "{:,}".format}
-    shared: dict[str, Any] = {"instructions": project.instructions, "rules": project.rules, "kind": project.kind}
-    templates.globals |= shared | {"Item": Item}
+    shared: dict[str, Any] = {"rules": project.rules, "kind": project.kind, "Item": Item}
+    templates.globals |= shared
 
     def render(template: str, status: int = 200, **values: Any) -> Response:
         return HTMLResponse(templates.get_template(f"{template}.html.jinja").render(values), status, _HEADERS)
@@ -63,11 +67,17 @@ def create_app(project: Project) -> FastAPI:
         values = {"token": token, "notice": notice, "pages_done": done, "quiz": quizzes[-1] if quizzes else None}
         if isinstance(page, Idle):
             return render("idle", reason=page.name, **values)
-        return render("page", status, page=page, answers=answers, **values)
+        return render("page", status, page=page, answers=answers, instructions=project.instructions, **values)
 
     @app.exception_handler(HTTPException)
     def refuse(request: Request, error: HTTPException) -> Response:
         return render("refused", error.status_code, code=error.status_code)
+
+    @app.exception_handler(UserError)
+    def apologise(request: Request, error: UserError) -> Response:
+        """The project cannot be written, as on a full disk."""
+        logger.error("%s", error)
+        return render("refused", 503, code=503)
 
     @app.get("/static/{name}")
     def asset(name: str) -> Response:
@@ -81,8 +91,8 @@ def create_app(project: Project) -> FastAPI:
         annotator = annotator_of(token)
         languages = invited_languages(project, annotator)
         language = language if language in languages else languages[0]
-        started = bool(quiz_scores(project, annotator))
-        return render("welcome", token=token, language=language, languages=languages, started=started)
+        values = {"started": bool(quiz_scores(project, annotator)), "instructions": project.instructions}
+        return render("welcome", token=token, language=language, languages=languages, **values)
 
     @app.get("/work/{token}")
     def work(token: str, notice: str = "") -> Response:
@@ -96,7 +106,11 @@ def create_app(project: Project) -> FastAPI:
         answers = [form.get(f"item{position}") for position in range(len(page.items))]
         if not {*answers} <= {"true", "false"}:
             return show(token, page, "incomplete", form, 422)
-        receipt = submit(project, page.key, [answer == "true" for answer in answers])
+        try:
+            receipt = submit(project, page.key, [answer == "true" for answer in answers])
+        except UserError as error:
+            logger.error("%s", error)
+            return show(token, page, "unsaved", form, 503)
         notice = "quiz" if page.is_quiz and receipt != Receipt.RELEASED else receipt
         return RedirectResponse(f"{token}?notice={notice}", 303, _HEADERS)
 

@@ -7,6 +7,7 @@ import pytest
 from disrex.annotation.items import Sentence
 from disrex.annotation.protocol import submit
 from disrex.annotation.results import share
+from disrex.extraction.writers import WRITERS
 
 
 @pytest.fixture
@@ -14,7 +15,7 @@ def answers(crowd, rows_of):
     """A project, and the true answer to each of its sampled items, by id."""
     job = crowd(items=20)
     job.export()
-    items = [row for row in rows_of(job.folder / "out/items.csv") if row["_golden"] == "false"]
+    items = rows_of(job.folder / "out/items.csv")[:20]
     return job, {row["item"]: job.truth(row["head"]) for row in items}
 
 
@@ -83,6 +84,68 @@ def test_an_export_overwrites_only_its_own(crowd, disrex, tmp_path):
     disrex("annotate create other.db --pairs pairs.csv --dictionary fr=words.csv")
     assert "another project" in disrex("annotate export other.db --out out", fails=True)
     assert "Choose a new or empty folder" in disrex("annotate export other.db --out .", fails=True)
+
+
+def test_the_items_for_others_give_no_gold_away(crowd, rows_of):
+    job = crowd()
+    job.admit("a")
+    job.answer(page := job.page("a"), miss_gold=True)
+    job.export()
+    assert not {"true", "false"} & {cell for row in rows_of(job.folder / "out/items.csv") for cell in row.values()}
+    missed, *others = rows_of(job.folder / "out/gold.csv")
+    assert (missed["head"], missed["missed"]) == ("'" + next(filter(job.is_gold, page.items)).head, "1")
+    assert len(others) == 39 and {row["missed"] for row in others} == {"0"}
+
+
+def test_names_survive_a_spreadsheet(disrex, tmp_path, rows_of):
+    names = ["true", "'74", "=1", *(f"00{number}" for number in range(21))]
+    (tmp_path / "pairs.csv").write_text("".join(f"{name},one,synonym\n" for name in names))
+    (tmp_path / "words.csv").write_text("one,1.50\n")
+    disrex("annotate create x.db --pairs pairs.csv --dictionary fr=words.csv --quiz-size 2")
+    rows = rows_of(tmp_path / "x.gold.csv")
+    assert all(row["head"][0] == row["tail"][0] == "'" for row in rows)
+    lines = [f"{number % 2};{row['head']};{row['relation']};{row['tail']}" for number, row in enumerate(rows)]
+    (tmp_path / "x.gold.csv").write_text("\n".join(["answer;head;relation;tail", *lines]))
+    disrex("annotate import x.db --gold x.gold.csv")
+    disrex("annotate export x.db --out out")
+    items = {(row["head"], row["tail"]) for row in rows_of(tmp_path / "out/items.csv")}
+    assert items == {(name.replace("=", "'="), "1.50") for name in names}
+
+
+def test_a_create_that_was_cut_short_can_be_repeated_and_answers_are_kept(crowd, disrex, tmp_path):
+    crowd()
+    sheet = tmp_path / "x.gold.csv"
+    for answers in (b"", b"", b"true"):
+        disrex("annotate create x.db --pairs pairs.csv --dictionary fr=words.csv")
+        (tmp_path / "x.db").unlink()
+        sheet.write_bytes(filled := sheet.read_bytes().replace(b"\n", b"\n" + answers))
+    disrex("annotate create x.db --pairs pairs.csv --dictionary fr=words.csv")
+    assert [path.read_bytes() for path in tmp_path.glob("x.gold.earlier*")] == [filled]
+
+
+def test_status_says_what_to_do_next(crowd, disrex):
+    job = crowd(items=9)
+    job.admit("a", "b")
+    job.admit("fails", wrong=5)
+    assert "Invite at least 3 more" in disrex("annotate status check.db")
+    job.finish(*"abcd")
+    assert "Invite at least 1 more" in disrex("annotate status check.db")
+    job.finish("e")
+    assert "annotate export check.db" in disrex("annotate status check.db")
+
+
+def test_facts_are_read_from_either_format(disrex, tmp_path):
+    sentence = {"text": "-A, in Ulm", "language": "de", "head": [0, 2], "tail": [7, 10], "source": "x", "weight": 1}
+    fact = {"relation": "city", "tail": "Ulm", "head_id": "Q1", "tail_id": "Q2", "evidence": [sentence]}
+    for kind in ("jsonl", "csv"):
+        with (tmp_path / f"facts.{kind}").open("w", encoding=WRITERS[kind].encoding, newline="") as file:
+            WRITERS[kind].write(
+                file, [fact | {"head": f"-{known}", "known": known} for known in (True, False, None)], {}
+            )
+        disrex(f"annotate create {kind}.db --facts facts.{kind}")
+        disrex(f"annotate export {kind}.db --out {kind}")
+    items = (tmp_path / "csv/items.csv").read_text("utf-8")
+    assert items == (tmp_path / "jsonl/items.csv").read_text("utf-8") and items.count("<e1>-A</e1>") == 2
 
 
 def test_accepted_facts_can_join_a_knowledge_base(disrex, tmp_path, rows_of):

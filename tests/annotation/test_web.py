@@ -2,10 +2,13 @@
 
 import http.client
 import re
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode, urlsplit
+
+import pytest
 
 
 def request(url, form=None):
@@ -107,3 +110,21 @@ def test_fifty_annotators_double_submissions_and_a_kill(crowd, serve):
     assert sorted(map(tuple, stored)) == sorted(acknowledged)
     assert job.project.column("SELECT count(*) FROM answers WHERE gold IS NULL GROUP BY item") == [5] * 270
     assert job.project.column("PRAGMA integrity_check") == ["ok"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's files")
+def test_on_a_full_disk_the_answers_stay_on_the_page(crowd, serve):
+    import resource
+
+    job = crowd()
+    server, _, _ = serve(job.path)
+    job.admit("a")
+    link = job.invite("a")[0].replace("welcome", "work")
+    form = filled_in(job, request(link)[1])
+    room = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (0, room[1]))
+    status, html, _ = request(link, form)
+    assert status == 503 and "could not save" in html and html.count(" checked") == 10
+    assert "come back later" in request(link)[1] and job.person("a")["judgments"] == 0
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, room)
+    assert request(link, form)[2]["Location"].endswith("=saved") and job.person("a")["judgments"] == 9

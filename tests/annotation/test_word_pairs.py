@@ -4,7 +4,8 @@ import tomllib
 import pytest
 from processes import CHECKOUT
 
-from disrex.annotation.instructions import load_instructions
+from disrex.annotation.instruction_files import load_instructions
+from disrex.annotation.instructions import Instructions
 from disrex.annotation.items import Item
 from disrex.annotation.project import Project
 from disrex.annotation.translation import model_translator, read_dictionary
@@ -85,12 +86,12 @@ def test_a_marian_model_translates_into_the_language_asked_for(tmp_path):
         model_translator(folder, "es")
 
 
-@pytest.mark.parametrize(("kind", "count"), [("pairs", 6), ("bags", 40)])
+@pytest.mark.parametrize(("kind", "count"), [("pairs", 6), ("bags", 34)])
 def test_every_relation_is_explained_in_four_languages(kind, count):
     shipped = tomllib.loads((CHECKOUT / "annotation" / f"instructions_{kind}.toml").read_text("utf-8"))["relations"]
     names = [name for main, entry in shipped.items() for name in (main, *entry.get("also", ()))]
-    instructions = load_instructions(kind, names, ["en"], None)
-    assert len(instructions.explained()) >= count
+    instructions = Instructions(load_instructions(kind, names, ["en"], None))
+    assert len(instructions.explained()) == count  # those that are worded alike, once
     for language in ("en", "fr", "es", "de"):
         assert language in instructions.overview(language)
         for relation in instructions.explained():
@@ -100,8 +101,8 @@ def test_every_relation_is_explained_in_four_languages(kind, count):
 
 def test_the_organiser_adds_relations_and_languages(tmp_path, caplog):
     own = tmp_path / "own.toml"
-    own.write_text('overview.it = "Vero o falso?"\n[relations.treats]\nstatement = "{head} treats {tail}"\n')
-    instructions = load_instructions("bags", ["treats", "foundedBy"], ["it"], own)
+    own.write_text('overview.IT = "Vero o falso?"\n[relations.treats]\nstatement = "{head} treats {tail}"\n')
+    instructions = Instructions(load_instructions("bags", ["treats", "foundedBy"], ["it"], own))
     assert list(instructions.overview("it")) == ["en", "it"] and "No instructions explain foundedBy." in caplog.text
     assert [instructions.plain_statement(Item("it", "{tail}", name, "B")) for name in ("treats", "foundedBy")] == [
         "{tail} treats B",
@@ -111,3 +112,12 @@ def test_the_organiser_adds_relations_and_languages(tmp_path, caplog):
         own.write_text(f"[relations.treats]\n{text}")
         with pytest.raises(UserError, match=message):
             load_instructions("bags", ["treats"], ["en"], own)
+
+
+def test_instructions_can_be_added_to_an_open_project(crowd, disrex, tmp_path):
+    job = crowd()
+    for text in ('overview.fr = "Vrai ?"', 'relations.Equivalence.statement = "{head} means {tail}"'):
+        (tmp_path / "own.toml").write_text(text)
+        disrex("annotate import check.db --instructions own.toml")
+    assert job.project.instructions.overview("fr")["fr"] == "Vrai ?"
+    assert job.project.instructions.plain_statement(Item("fr", "A", "Equivalence", "B")) == "A means B"
