@@ -1,19 +1,23 @@
 """`disrex mace`: from a file of judgments to labels."""
 
+import contextlib
+import functools
+import io
 import logging
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
 from ..common.errors import UserError
 from ..common.output import check_replaceable
 from ..common.tables import write_table
-from .judgments import JudgmentFile, read_controls, read_judgments
+from .judgment_file import JudgmentFile
+from .judgments import read_controls, read_judgments
 from .mace import Judgments, MaceFit, fit_mace
 from .settings import MaceSettings
-from .sheets import delimiter_of, save_table
+from .sheets import delimiter_of, save_table, saving
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +29,10 @@ def aggregate(settings: MaceSettings) -> dict[str, Any]:
         if Path(name).resolve() in files:
             raise UserError(f"{name} is given twice, and would be overwritten.")
         files.append(Path(name).resolve())
-    for name, start in ((settings.out, ("item", "label", "")), (settings.competence, ("worker", "competence"))):
+    for name, start in (
+        (settings.out, ("item", "label", "confidence", "entropy")),
+        (settings.competence, ("worker", "competence", "agreement")),
+    ):
         if name:
             check_replaceable(Path(name), delimiter_of(Path(name)).join(start), "result of MACE")
 
@@ -40,11 +47,8 @@ def aggregate(settings: MaceSettings) -> dict[str, Any]:
     fit = fit_mace(judgments, settings)
 
     kept = fit.most_certain(settings.threshold)
-    header, rows = _label_table(judgments, fit, kept)
-    if settings.out:
-        save_table(Path(settings.out), header, rows)
-    else:
-        write_table(sys.stdout, header, rows)
+    with saving(Path(settings.out)) if settings.out else contextlib.nullcontext(sys.stdout) as file:
+        _write_labels(file, judgments, fit, kept, delimiter_of(Path(settings.out or "")))
     if settings.competence:
         agreeing = np.bincount(judgments.worker, judgments.label == fit.labels[judgments.item])
         counts = np.bincount(judgments.worker)
@@ -75,7 +79,8 @@ def _controls(settings: MaceSettings, read: JudgmentFile) -> dict[str, str]:
     return controls
 
 
-def _label_table(judgments: Judgments, fit: MaceFit, kept: np.ndarray) -> tuple[list[str], Any]:
+def _write_labels(file: TextIO, judgments: Judgments, fit: MaceFit, kept: np.ndarray, delimiter: str) -> None:
+    """The posteriors are most of the cells, and few differ: each is formatted once, and joined to the others' lines."""
     names = [*judgments.labels, ""]
     columns = (
         judgments.items,
@@ -83,7 +88,11 @@ def _label_table(judgments: Judgments, fit: MaceFit, kept: np.ndarray) -> tuple[
         fit.posteriors.max(axis=1).round(6).tolist(),
         fit.entropies.round(6).tolist(),
         np.where(judgments.controls >= 0, "true", "false").tolist(),
-        *fit.posteriors.T.round(6).tolist(),
     )
     header = ["item", "label", "confidence", "entropy", "control", *(f"p_{label}" for label in judgments.labels)]
-    return header, zip(*columns, strict=True)
+    write_table(others := io.StringIO(), header, zip(*columns, strict=True), delimiter)
+    first, *lines = others.getvalue().splitlines()  # no name holds a line break, once tidied
+    file.write(f"{first}\r\n")
+    cell = functools.cache(lambda millionths: f"{delimiter}{millionths / 1e6}")
+    for line, row in zip(lines, np.rint(fit.posteriors * 1e6).astype(np.int32), strict=True):
+        file.write(f"{line}{''.join(map(cell, row.tolist()))}\r\n")

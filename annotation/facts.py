@@ -10,7 +10,7 @@ from ..common.errors import UserError
 from ..common.files import plain_suffix
 from ..common.json_lines import read_json_lines
 from ..common.languages import language_code
-from ..common.tables import read_table
+from ..common.tables import read_table, tidy
 from .cells import boolean, plain
 from .items import Draw, Item, choose_language
 from .settings import CreateSettings
@@ -35,12 +35,14 @@ def draw_facts(settings: CreateSettings, languages: Sequence[str], spare: int) -
             if languages and not any(sentence["language"] in languages for sentence in evidence):
                 continue
             language, sentences = choose_language(evidence, languages, chance)
-            head, relation, tail = (fact[part].strip() for part in ("head", "relation", "tail"))
+            head, relation, tail = (tidy(fact[part]) for part in ("head", "relation", "tail"))
         except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
             raise UserError(
                 f"{path}, line {line}: expected head, relation, tail and evidence, as `disrex extract` writes them "
                 f"({error!r})."
             ) from None
+        if not (head and relation and tail):
+            raise UserError(f"{path}, line {line}: the head, the relation or the tail is empty.")
         origin = {name: fact.get(name) for name in ("head_id", "tail_id")}
         item = Item(language, head, relation, tail, sentences[: settings.max_sentences], origin)
         (known if fact.get("known") is True else new).append(item)

@@ -8,7 +8,8 @@ from ..common.errors import UserError
 from .cells import boolean
 from .gold import add_gold
 from .instruction_files import load_instructions
-from .judgments import JudgmentFile, read_judgments
+from .judgment_file import JudgmentFile
+from .judgments import read_judgments
 from .project import Project
 from .protocol import record, review
 from .settings import ImportSettings

@@ -21,7 +21,7 @@ class Sentence(NamedTuple):
     @classmethod
     def of(cls, sentence: dict[str, Any]) -> Self:
         """From a dataset's sentence or a fact's evidence."""
-        text, head, tail = sentence["text"], sentence["head"], sentence["tail"]
+        text, head, tail = sentence["text"], [*map(int, sentence["head"])], [*map(int, sentence["tail"])]
         if not all(0 <= start < end <= len(text) for start, end in (head, tail)):
             raise ValueError("an entity lies outside its sentence")
         return cls(text, head, tail, sentence.get("source"))

@@ -4,16 +4,16 @@ import functools
 import itertools
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..common.errors import UserError
-from ..common.files import open_text
+from ..common.files import open_text, plain_suffix
 from ..common.json_lines import read_json_lines
-from ..common.tables import Columns, read_cells, read_table, tidy
+from ..common.tables import Columns, NoHeaderError, read_table, tidy
 from .cells import boolean, plain
+from .judgment_file import JudgmentFile
+from .matrix import read_matrix
 from .settings import Layout
 
 _ITEM = ("item", "item_id", "question", "question_id", "task", "task_id", "unit", "unit_id", "instance", "example")
@@ -26,25 +26,6 @@ _TOP_LINES = 20
 Rows = Iterator[tuple[int, dict[str, str]]]
 
 
-@dataclass
-class JudgmentFile:
-    path: Path
-    triples: list[tuple[str, str, str]] = field(default_factory=list)  # (item, worker, answer), but no tainted one
-    lines: list[int] = field(default_factory=list)  # of the triples
-    golden: set[str] = field(default_factory=set)  # a report's test questions
-    controls: dict[str, str] = field(default_factory=dict)  # and the answers to them that it gives away
-    tainted: Counter[str] = field(default_factory=Counter)  # worker -> rows left out
-    is_matrix: bool = False
-    spellings: dict[str, str] = field(default_factory=dict)
-
-    def label(self, cell: str) -> str:
-        """The first spelling of a label, since spreadsheets turn `true` into `TRUE`, and pandas `1` into `1.0`."""
-        cell = plain(cell)
-        if cell in ("NaN", "nan", "#N/A"):  # how programs write a missing value
-            return ""
-        return self.spellings.setdefault(cell.casefold(), cell)
-
-
 def read_judgments(path: Path, layout: Layout | None = None, own_ids: bool = False) -> JudgmentFile:
     """Read any of the formats. A report's items go by `_unit_id`, or with `own_ids` by the ids uploaded with them."""
     layout = layout or Layout()
@@ -53,10 +34,10 @@ def read_judgments(path: Path, layout: Layout | None = None, own_ids: bool = Fal
     headers = [[tidy(cell).strip("\"'").strip().casefold() for cell in re.split("[,;\t]", line)] for line in top]
     workers = {layout.worker_column.casefold()} if layout.worker_column else {*_WORKER}
     header = next((cells for cells in headers if workers & {re.sub("[ -]", "_", cell) for cell in cells}), None)
-    is_json = bool(top) and top[0].lstrip().startswith(("{", "["))
+    is_json = bool(top) and (top[0].lstrip().startswith(("{", "[")) or plain_suffix(path) == ".jsonl")
     named = layout.item_column or layout.worker_column or layout.answer_column
     if layout.format == "matrix" or not (layout.format or named or header or is_json):
-        read = _read_matrix(path, top, trusted=layout.format == "matrix")
+        read = read_matrix(path, trusted=layout.format == "matrix")
     elif is_json:
         keys = [key.casefold() for key in next(read_json_lines(path))[1]]
         read = _read_long(path, _json_rows(path, _columns(path, layout, keys, own_ids)))
@@ -65,6 +46,8 @@ def read_judgments(path: Path, layout: Layout | None = None, own_ids: bool = Fal
         read = _read_long(path, _table_rows(path, columns, headerless=not (header or named)))
     if not read.triples and not read.tainted:
         raise UserError(f"{path} holds no judgments.")
+    if not layout.format:
+        _check_labels(read)
     return read
 
 
@@ -89,6 +72,20 @@ def read_controls(path: Path, judged: JudgmentFile) -> dict[str, str]:
         if label and controls.setdefault(item, label) != label:
             raise UserError(f"{path}, line {line}: {item} already has the label {controls[item]}.")
     return controls
+
+
+def _check_labels(read: JudgmentFile) -> None:
+    """Refuse a spreadsheet's error, and among numbers a word that R or a database writes for a missing value."""
+    words = {label for label in read.spellings if not re.fullmatch(r"-?[\d.]+", label)}
+    doubtful = {word for word in words if re.fullmatch(r"#[a-z/0]+[!?]", word)}
+    if words <= {"na", "n/a", "null"} and len(words) < len(read.spellings):
+        doubtful = words
+    for (_, _, answer), line in zip(read.triples, read.lines, strict=True) if doubtful else ():
+        if answer.casefold() in doubtful:
+            raise UserError(
+                f"{read.path}, line {line}: if {answer} means no judgment, leave those cells empty; if it is a label, "
+                f"add --format {'matrix' if read.is_matrix else 'long'}."
+            )
 
 
 def _columns(path: Path, layout: Layout, header: list[str], own_ids: bool) -> Columns:
@@ -118,9 +115,7 @@ def _columns(path: Path, layout: Layout, header: list[str], own_ids: bool) -> Co
 def _table_rows(path: Path, columns: Columns, headerless: bool) -> Rows:
     try:
         yield from read_table(path, columns, optional=list(columns)[3:], headerless=headerless, verbatim=True)
-    except UserError as error:
-        if "<item>" not in str(error):
-            raise
+    except NoHeaderError as error:
         raise UserError(f"{error} Name them with --item-column, --worker-column and --answer-column.") from None
 
 
@@ -161,44 +156,3 @@ def _read_long(path: Path, rows: Rows) -> JudgmentFile:
         read.triples.append((item, worker, answer))
         read.lines.append(line)
     return read
-
-
-def _read_matrix(path: Path, top: list[str], trusted: bool) -> JudgmentFile:
-    """Items and workers are numbered from 0. A blank line is an item without judgments."""
-    read = JudgmentFile(path, is_matrix=True)
-    label, has_gaps = functools.cache(read.label), False
-    with open_text(path) as text:
-        for line, cells in read_cells(path, text, max(",\t;", key="".join(top).count)):
-            item = str(line - 1)
-            given = [(item, str(place), label(cell)) for place, cell in enumerate(cells) if cell and label(cell)]
-            read.triples += given
-            read.lines += [line] * len(given)
-            has_gaps |= len(given) < len(cells)
-    if not (trusted or has_gaps) and "na" in read.spellings:
-        raise UserError(
-            f"{path}: if NA means no judgment, leave those cells empty; if it is a label, add --format matrix."
-        )
-    if not trusted and read.triples and not _could_be_matrix(read.triples):
-        raise UserError(
-            f"{path} has no header such as question,worker,answer, and does not look like a matrix, which holds "
-            "nothing but labels. Give --item-column, --worker-column and --answer-column, or --format."
-        )
-    return read
-
-
-def _could_be_matrix(triples: list[tuple[str, str, str]]) -> bool:
-    """Whether no title, header or column of names would be taken for judgments: annotators share their labels."""
-    uses = Counter((worker, label) for _, worker, label in triples)
-    users = Counter(label for _, label in uses)
-    labels = Counter(label for _, _, label in triples)
-    first = [label for item, _, label in triples if item == triples[0][0]]
-    if len(first) < len(triples) and _mostly(labels[label] == 1 for label in first):
-        return False
-    columns = itertools.groupby(sorted(uses), key=lambda habit: habit[0])
-    private = [[users[label] == 1 for _, label in habits] for _, habits in columns]
-    return len(private) == 1 or not any(sum(column) > 2 and _mostly(column) for column in private)
-
-
-def _mostly(flags: Iterable[bool]) -> bool:
-    counts = Counter(flags)
-    return counts[True] > counts[False]

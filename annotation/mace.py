@@ -34,9 +34,9 @@ class Judgments:
     @classmethod
     def of(cls, triples: Iterable[tuple[str, str, str]], controls: Mapping[str, str] | None = None) -> Self:
         """From (item, worker, label), and some items' known labels. A worker's first judgment of an item is kept."""
-        columns = list(zip(*triples, strict=True))
-        if not columns:
+        if not (triples := list(triples)):
             raise UserError("There are no judgments to aggregate.")
+        columns = [[triple[place] for triple in triples] for place in range(3)]
         items = list(dict.fromkeys(columns[0]))
         known = [(controls or {}).get(item) for item in items]
         # Sorted, so that the seeded starts do not depend on the order of the rows.
@@ -169,8 +169,9 @@ class _Model:
         return MaceFit(posteriors, parameters.knows[:, best], prior, float(log_likelihoods[best]))
 
     def _expect(self, parameters: _Parameters, dtype: type[np.floating]) -> _Expected:
-        odds, prior = parameters.knows[self.habit_worker] / parameters.guesses, parameters.prior.astype(dtype)
-        chosen = self.votes @ np.log1p(odds).astype(dtype)
+        odds = parameters.knows.take(self.habit_worker, axis=0) / parameters.guesses
+        prior = parameters.prior.astype(dtype)
+        chosen = self.votes @ np.log1p(odds, dtype=dtype)
         chosen += np.log(prior).take(self.label, axis=0)
         shift = chosen[: len(self.order)].copy()
         for layer, items in self.layers[1:]:
@@ -196,7 +197,9 @@ class _Model:
         log_knows = digamma(all_known + _COMPETENCE_PRIOR) - everything
         log_guesses = digamma(all_guessed + _COMPETENCE_PRIOR) - everything
         log_guesses -= digamma(all_guessed + self.labels * _GUESSING_PRIOR)
-        guesses = np.exp(log_guesses[self.habit_worker] + digamma(guessed + _GUESSING_PRIOR))
+        guessed += _GUESSING_PRIOR - 0.5
+        guessed += 1 / (24 * guessed)  # exp(digamma(x)) to one part in a million, since x is at least 10
+        guesses = np.exp(log_guesses).take(self.habit_worker, axis=0) * guessed
         return _Parameters(np.exp(log_knows), guesses, prior)
 
     def _learn_prior(self, prior: np.ndarray, expected: _Expected) -> np.ndarray:

@@ -47,7 +47,10 @@ def draw_pairs(settings: CreateSettings, languages: Sequence[str], spare: int) -
             translate = model_translator(settings.translator.replace("{language}", language), language)
         translated = list(itertools.islice(_translated(pairs, translate, language), size + spare))
         if not translated:
-            raise UserError(f"No right-hand term of {settings.pairs} has a translation into {language}.")
+            where = (
+                f" in {dictionaries[language]}, whose first column must be English" if language in dictionaries else ""
+            )
+            raise UserError(f"No right-hand term of {settings.pairs} has a translation into {language}{where}.")
         if settings.sample and len(translated) < size:
             logger.warning("Only %d pairs have a translation into %s.", len(translated), language)
         items += translated[:size]

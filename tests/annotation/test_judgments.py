@@ -40,8 +40,13 @@ def test_every_format_gives_the_same_judgments(read, text):
     assert read(text).triples == TRIPLES
 
 
-def test_a_blank_line_of_a_matrix_is_an_item(read):
-    assert {item for item, _, _ in read("a,a\n\n,\nb,a\n").triples} == {"0", "3"}
+def test_an_empty_row_of_a_matrix_is_an_item(read):
+    assert read("a,a\n\n,\nb,a\n", format="matrix").triples == read("a,a\n,\n,\nb,a\n\n").triples
+    assert {item for item, _, _ in read("a,a\n,\n,\nb,a\n").triples} == {"0", "3"}
+
+
+def test_na_is_a_label_among_words(read):
+    assert [answer for _, _, answer in read("item,worker,answer\n1,a,NA\n1,b,capital\n").triples] == ["NA", "capital"]
 
 
 def test_a_report_gives_controls_and_leaves_out_tainted_rows(read):
@@ -64,6 +69,10 @@ def test_named_columns_take_precedence(read):
         ("doc,person,said\n1,a,x\n1,b,x\n", "--item-column"),
         ("".join(f"q{n // 2},w{n % 2},1\n" for n in range(10)), "--format"),
         ("1,1,NA\n0,NA,0\nNA,1,0\n", "if NA means no judgment"),
+        ("1,1,\n0,n/a,0\n", "line 2: if n/a means no judgment"),
+        ("item,worker,answer\n1,a,1\n1,b,NA\n", "line 3: if NA means no judgment.*--format long"),
+        ("item,worker,answer\n1,a,yes\n1,b,#REF!\n", "line 3: if #REF! means"),
+        ("1,1\n \n0,1\n", "line 2: a blank line shifts"),
         ("doc,worker,said\n1,a,x\n", "Name them with --item-column"),
         ("first,second\n1,1\n0,1\n", "does not look like a matrix"),
         ('{"item": 1, "worker": 2, "answer": 3}\n{"item": 1, "answer": 3}\n', "line 2: there is no worker"),
@@ -97,6 +106,7 @@ def test_the_command_writes_labels_posteriors_and_competence(disrex, tmp_path, r
         ("--controls c.csv", "item,label\nq1,1\n", "labels no item"),
         ("--controls c.csv", "item,label\n1,1\n1,0\n", "line 3: 1 already has"),
         ("--out m.csv", "", "overwritten"),
+        ("--out c.csv", "item,label,note\n", "is not an earlier result"),
         ("--threshold 90", "", "between 0 and 1"),
     ],
 )
@@ -104,3 +114,10 @@ def test_the_command_refuses_mistakes(disrex, tmp_path, options, controls, messa
     (tmp_path / "m.csv").write_text("1,1\n0,0\n1,0\n")
     (tmp_path / "c.csv").write_text(controls)
     assert message in disrex(f"mace m.csv {options}", fails=True)
+
+
+def test_another_runs_labels_are_kept(disrex, tmp_path):
+    for text in ("1,1\n0,0\n", "1,1\n0,0\n", "0,0\n1,1\n"):
+        (tmp_path / "m.csv").write_text(text)
+        disrex("mace m.csv --out labels.csv")
+    assert sorted(path.name for path in tmp_path.glob("labels*")) == ["labels.csv", "labels.earlier-1.csv"]
