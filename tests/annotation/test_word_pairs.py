@@ -1,7 +1,7 @@
-import json
 import tomllib
 
 import pytest
+import tiny_translator
 from processes import CHECKOUT
 
 from disrex.annotation.instruction_files import load_instructions
@@ -57,30 +57,7 @@ def test_dictionaries(tmp_path, text):
 
 
 def test_a_marian_model_translates_into_the_language_asked_for(tmp_path):
-    import sentencepiece
-    import torch
-    from transformers import MarianConfig, MarianMTModel, MarianTokenizer
-
-    words = ["tree", "bread", "arbre", "pain", "Baum", "Brot"]
-    options = {"model_prefix": tmp_path / "words", "model_type": "word", "vocab_size": 9, "minloglevel": 2}
-    sentencepiece.SentencePieceTrainer.train(sentence_iterator=iter(words), **options)
-    pieces = ["</s>", "<unk>", "<pad>", ">>fra<<", ">>deu<<", *(f"▁{word}" for word in words)]
-    (tmp_path / "vocab.json").write_text(json.dumps({piece: number for number, piece in enumerate(pieces)}))
-    tokenizer = MarianTokenizer(*(str(tmp_path / name) for name in ("words.model", "words.model", "vocab.json")))
-    sizes = {f"{side}_{k}": v for side in ("encoder", "decoder") for k, v in {"layers": 1, "ffn_dim": 32}.items()}
-    ids = {"pad_token_id": 2, "decoder_start_token_id": 2, "eos_token_id": 0}
-    torch.manual_seed(0)
-    model = MarianMTModel(MarianConfig(vocab_size=11, d_model=32, init_std=0.2, dropout=0, **sizes, **ids))
-    sources = [f">>{code}<< {word}" for code in ("fra", "deu") for word in words[:2]]
-    batch = tokenizer(sources, text_target=words[2:], return_tensors="pt")
-    optimizer = torch.optim.Adam(model.parameters(), 3e-3)
-    for _ in range(80):
-        optimizer.zero_grad()
-        model(**batch).loss.backward()
-        optimizer.step()
-    for part in (model, tokenizer):
-        part.save_pretrained(folder := str(tmp_path / "model"))
-
+    folder, words = str(tiny_translator.write_translator(tmp_path)), tiny_translator.WORDS
     assert model_translator(folder, "fr")(words[:2]) + model_translator(folder, "de")(words[:2]) == words[2:]
     with pytest.raises(UserError, match="translates English into Spanish"):
         model_translator(folder, "es")
