@@ -9,7 +9,8 @@ from disrex.dataset_script import StoredDataset
 from disrex.demo import DemoSettings
 from disrex.training import TrainSettings
 from disrex.training.learner import Learner
-from disrex.training.run import new_model, start_accelerator
+from disrex.training.new_model import new_model
+from disrex.training.resources import start_accelerator
 from disrex.training.token_cache import tokenize_split
 
 from .baselines import PLAIN, Baseline

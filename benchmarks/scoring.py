@@ -6,7 +6,7 @@ import numpy as np
 
 from disrex.modeling.hardware import best_device
 from disrex.training import TrainSettings
-from disrex.training.run import new_model
+from disrex.training.new_model import new_model
 
 from .baselines import PLAIN, Baseline
 from .harness import OURS, profile, race, race_arguments, scratch

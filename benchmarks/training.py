@@ -5,7 +5,9 @@ import functools
 from disrex.training import TrainSettings
 from disrex.training.learner import Learner
 from disrex.training.loop import fit
-from disrex.training.run import new_model, new_record, start_accelerator
+from disrex.training.new_model import new_model
+from disrex.training.record import new_record
+from disrex.training.resources import start_accelerator
 from disrex.training.token_cache import tokenize_split
 
 from .baselines import PAPER, PLAIN, Baseline

@@ -2,12 +2,13 @@
 
 import json
 import random
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from disrex.common.errors import UserError
 from disrex.dataset_script import ImportSettings, StoredDataset, import_dataset
+from disrex.dataset_script.labelled_files import read_instances
 
 LANGUAGES = ("en", "fr", "es", "de")
 SENTENCES_PER_BAG = 2.38
@@ -15,27 +16,41 @@ NA_SHARE = 0.68
 RELATIONS = 36
 
 Sentence = dict[str, Any]  # text, language, head, tail
+Bag = tuple[str, list[Sentence]]  # with its relation
+
+
+def read_bags(path: Path, language: str) -> Iterator[Bag]:
+    """Each labelled sentence of a file that `disrex import` reads, as a bag."""
+    for _, row in read_instances(path):
+        if not isinstance(row, UserError):
+            spans = {"head": [row.head.start, row.head.end], "tail": [row.tail.start, row.tail.end]}
+            if all(row.text[slice(*span)].strip() for span in spans.values()):
+                yield row.relation, [{"text": row.text, "language": language} | spans]
 
 
 def read_relx(folder: Path) -> list[Sentence]:
     """The sentences of RELX (Köksal and Özgür 2020), in which both tags hold an entity."""
-    tagged = re.compile(r'^\d+\t"(.*)<e1>(.*\S.*)</e1>(.*)<e2>(.*\S.*)</e2>(.*)"\s*$', re.MULTILINE)
-    sentences = []
-    for language in LANGUAGES:
-        for parts in tagged.findall((folder / f"RELX_{language}.txt").read_text(encoding="utf-8")):
-            text, spans = "", []
-            for part in map(str.strip, parts):
-                spans.append([len(text), len(text) + len(part)])
-                text += f"{part} "
-            sentences.append({"text": text, "language": language, "head": spans[1], "tail": spans[3]})
-    return sentences
+    return [sentence for code in LANGUAGES for _, [sentence] in read_bags(folder / f"RELX_{code}.txt", code)]
 
 
 def make_dataset(sentences: Sequence[Sentence], sizes: Sequence[int], folder: Path) -> StoredDataset:
-    """Import a train split with bags of these sizes, as users import theirs."""
+    """A train split with bags of these sizes."""
+    rng = random.Random(0)
+    labels = ("NA" if rng.random() < NA_SHARE else f"relation{rng.randrange(RELATIONS)}" for _ in sizes)
+    return import_bags(
+        ((label, rng.sample(sentences, size)) for label, size in zip(labels, sizes, strict=True)), folder
+    )
+
+
+def import_bags(bags: Iterable[Bag], folder: Path) -> StoredDataset:
+    """Import a train split, as users import theirs."""
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "train.txt").open("w", encoding="utf-8") as file:
-        file.writelines(f"{json.dumps(line)}\n" for line in _lines(sentences, sizes))
+        for number, (relation, sentences) in enumerate(bags):
+            for sentence in sentences:
+                ends = {end[0]: {"id": f"{end[0]}{number}", "pos": sentence[end]} for end in ("head", "tail")}
+                line = {"text": sentence["text"], "language": sentence["language"], "relation": relation} | ends
+                file.write(f"{json.dumps(line)}\n")
     import_dataset(ImportSettings(train=folder / "train.txt", out=folder / "dataset"))
     return StoredDataset(folder / "dataset")
 
@@ -47,18 +62,3 @@ def bag_sizes(bags: int) -> list[int]:
         while rng.random() > 1 / SENTENCES_PER_BAG:
             sizes[bag] += 1
     return sizes
-
-
-def _lines(sentences: Sequence[Sentence], sizes: Sequence[int]) -> Iterator[dict[str, Any]]:
-    rng = random.Random(0)
-    for bag, size in enumerate(sizes):
-        relation = "NA" if rng.random() < NA_SHARE else f"relation{rng.randrange(RELATIONS)}"
-        for sentence in rng.sample(sentences, size):
-            head, tail = {"id": f"h{bag}", "pos": sentence["head"]}, {"id": f"t{bag}", "pos": sentence["tail"]}
-            yield {
-                "text": sentence["text"],
-                "language": sentence["language"],
-                "h": head,
-                "t": tail,
-                "relation": relation,
-            }

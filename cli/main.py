@@ -1,6 +1,8 @@
 """The `disrex` command. Each command imports its work only when it runs, so that `--help` is instant."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -38,6 +40,12 @@ def _add_commands(parser: argparse.ArgumentParser, commands: Mapping[str, Comman
             subparser.add_argument("--preset", choices=PRESETS, help="published settings; options override them")
 
 
+def _spare_collections() -> None:
+    """Torch and transformers make a million objects that live to the end. Sweeping those takes a quarter of a start."""
+    gc.set_threshold(2_000, 10, 1_000)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="disrex", description="Multilingual, distantly supervised relation extraction."
@@ -48,6 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     given = vars(parser.parse_args(argv))
     command, subparser = given.pop("_chosen")
     check_required(subparser, command.settings, given)
+    _spare_collections()
     logger, handler = logging.getLogger("disrex"), logging.StreamHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)

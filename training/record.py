@@ -1,7 +1,15 @@
 """What a model folder records about the run that wrote it."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+from ..common.errors import UserError
+from ..common.files import file_digest, find_files, fingerprint
+from ..common.hub import is_hub_id
+from ..dataset_script.loading import StoredDataset
+from ..modeling.encoder_pcnn import PCNN
+from .settings import TrainSettings
 
 
 @dataclass(kw_only=True)
@@ -22,3 +30,27 @@ class RunRecord:
         found = [f"{k} {v}" for k, v in other.settings.items() if self.settings.get(k) != v]
         found += ["another encoder"] * (self.encoder_fingerprint != other.encoder_fingerprint)
         return found + ["other data"] * (self.dataset["content_hash"] != other.dataset["content_hash"])
+
+
+def new_record(settings: TrainSettings, dataset: StoredDataset) -> RunRecord:
+    size = dataset.size("train")
+    if not dataset.positives("train"):
+        raise UserError(f"The train split of {dataset.name} has only NA bags, so there is nothing to learn.")
+    is_folder = settings.encoder != PCNN and Path(settings.encoder).is_dir()
+    files = settings.encoder if is_folder else settings.word_vectors
+    return RunRecord(
+        settings=settings.recipe() | {"language": dataset.config},
+        base_model=None if is_folder or settings.encoder == PCNN else str(settings.encoder),
+        encoder_fingerprint=fingerprint(map(file_digest, find_files([files])) if files else [str(settings.encoder)]),
+        dataset={
+            "hub_id": dataset.name if is_hub_id(dataset.name) else None,
+            "content_hash": dataset.record.content_hash,
+            "input_fingerprint": dataset.record.input_fingerprint,
+            "settings": dataset.record.settings,
+            "languages": dataset.languages,
+            "bags": size,
+            "sampling_rates": dataset.record.sampling_rates,
+            "relation_iris": dataset.record.relation_iris,
+        },
+        relations=dataset.record.relations,
+    )

@@ -1,10 +1,14 @@
-"""Fitting a process's work to its share of the machine."""
+"""Starting a process, and fitting its work to its share of the machine."""
 
 import os
+from pathlib import Path
 
 import psutil
 import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate.tracking import get_available_trackers
 
+from ..common.errors import UserError
 from ..common.machine import available_cores
 from ..modeling.hardware import fastest_dtype, largest_pack
 from ..modeling.modeling import BagRelationModel
@@ -15,13 +19,32 @@ _PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.floa
 _ACTIVATION_BYTES = 96
 
 
+def start_accelerator(settings: TrainSettings) -> Accelerator:
+    installed = [str(tracker) for tracker in get_available_trackers()]
+    if missing := [name for name in settings.report_to if name not in installed]:
+        raise UserError(
+            f"The tracker {missing[0]} is unknown or not installed. Installed: {', '.join(installed) or 'none'}."
+        )
+    accelerator = Accelerator(
+        cpu=not torch.accelerator.is_available(),  # which is also what lets several CPU processes find each other
+        mixed_precision="no",  # the model applies its own, to the encoder alone
+        log_with=list(settings.report_to) or None,
+        project_dir=Path(settings.output_dir) / "logs",
+        # Processes run different numbers of micro-batches, and an encoder may hold weights that it never uses.
+        kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False, find_unused_parameters=True)],
+    )
+    if accelerator.device.type == "cpu":
+        torch.set_num_threads(_choose_threads(settings))
+    return accelerator
+
+
 def choose_precision(settings: TrainSettings, device: torch.device) -> torch.dtype:
     """`accelerate launch` says "no" when it was told nothing, so only its bf16 or fp16 is taken as a wish."""
     wish = os.environ.get("ACCELERATE_MIXED_PRECISION", "") if settings.precision == "auto" else settings.precision
     return _PRECISIONS.get(wish) or fastest_dtype(device)
 
 
-def choose_threads(settings: TrainSettings) -> int:
+def _choose_threads(settings: TrainSettings) -> int:
     """Launchers set OMP_NUM_THREADS to 1 when they are told nothing, which would leave all other cores idle."""
     if settings.threads:
         return settings.threads

@@ -7,7 +7,8 @@ from transformers import AutoModel
 from disrex.dataset_script import StoredDataset
 from disrex.training import TrainSettings
 from disrex.training.learner import Learner
-from disrex.training.run import new_model, start_accelerator
+from disrex.training.new_model import new_model
+from disrex.training.resources import start_accelerator
 from disrex.training.token_cache import tokenize_split
 
 
