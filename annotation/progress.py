@@ -5,7 +5,7 @@ import sqlite3
 from typing import Any
 
 from .project import Project
-from .protocol import Idle, hidden_score, invited_languages, is_enough, plan_page, quiz_scores
+from .protocol import IS_GOLD, Idle, hidden_score, invited_languages, is_enough, plan_page, quiz_scores
 from .settings import StatusSettings
 
 
@@ -61,6 +61,8 @@ def _annotator(project: Project, row: sqlite3.Row) -> dict[str, Any]:
         state = str(plan)
     else:
         state = "working" if scores else "invited"
+    own = "SELECT count(*) FROM judgments WHERE annotator = :annotator"
+    (judgments,) = project.column(f"SELECT ({own}) - ({own} AND {IS_GOLD})", annotator=annotator)
     return {
         "name": row["name"],
         "languages": invited_languages(project, annotator),
@@ -68,7 +70,7 @@ def _annotator(project: Project, row: sqlite3.Row) -> dict[str, Any]:
         "quiz": scores,
         "gold_right": right,
         "gold_answered": answered,
-        "judgments": project.column("SELECT count(*) FROM answers WHERE annotator = ? AND gold IS NULL", annotator)[0],
+        "judgments": judgments,
     }
 
 

@@ -32,7 +32,8 @@ CREATE TABLE items (
 );
 CREATE INDEX items_by_key ON items (key);
 CREATE INDEX queue ON items (language, id) WHERE role = 'task' AND missing > 0;
-CREATE INDEX hidden_gold ON items (language) WHERE role = 'hidden';
+CREATE INDEX items_by_role ON items (language, role, missing);
+CREATE INDEX gold_items ON items (gold) WHERE gold NOT NULL;
 
 CREATE TABLE annotators (
     id INTEGER PRIMARY KEY,
@@ -72,7 +73,7 @@ CREATE TABLE judgments (
     answer INTEGER NOT NULL,
     page INTEGER REFERENCES pages,  -- NULL if imported
     PRIMARY KEY (annotator, item)
-);
+) WITHOUT ROWID;
 
 -- Every judgment, with whether it came from a quiz and whether it counts.
 CREATE VIEW answers AS

@@ -22,6 +22,9 @@ _HAS_ROOM = """
 """
 _UNJUDGED = "NOT EXISTS (SELECT 1 FROM judgments WHERE annotator = :annotator AND item = i.id)"
 
+# Of a judgment. Put so, it is found from the few gold items, rather than among all of an annotator's judgments.
+IS_GOLD = "item IN (SELECT id FROM items WHERE gold NOT NULL)"
+
 
 class Page(NamedTuple):
     """All that an annotator may know of a page."""
@@ -145,7 +148,7 @@ def review(project: Project, annotator: int) -> None:
 
 def hidden_score(project: Project, annotator: int) -> tuple[int, int]:
     """How many gold items outside quizzes the annotator got right, and how many they answered."""
-    query = "SELECT total(answer = gold), count(gold) FROM answers WHERE annotator = ? AND NOT in_quiz"
+    query = f"SELECT total(answer = gold), count(*) FROM answers WHERE annotator = ? AND {IS_GOLD} AND NOT in_quiz"
     ((right, answered),) = project.run(query, annotator)
     return int(right), answered
 
