@@ -11,6 +11,8 @@ from ..dataset_script.record import DatasetRecord
 from .command import Command
 from .printing import table
 
+_NAMED_RELATIONS = 10
+
 
 @dataclass(frozen=True, kw_only=True)
 class _BuildOptions(dataset_script.BuildSettings):
@@ -39,9 +41,10 @@ def dataset_summary(record: DatasetRecord, folder: str | Path) -> str:
     sizes = [[split, *size.values()] for split, size in record.counts["all"].items()]
     parts.append(table([["", "bags", "not NA", "sentences"], *sizes]))
     drawn = " disrex drew the splits." if record.origin == "import" and record.hashed_splits else ""
+    names = record.relations[1:]
+    relations = ", ".join(names) if 0 < len(names) <= _NAMED_RELATIONS else f"{len(names)} relations"
     parts.append(
-        f"Wrote {len(record.relations) - 1} relations and NA, in {', '.join(record.languages)}.{drawn} "
-        f'Open it with load_dataset("{folder}").'
+        f'Wrote {relations} and NA, in {", ".join(record.languages)}.{drawn} Open it with load_dataset("{folder}").'
     )
     return "\n\n".join(parts)
 

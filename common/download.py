@@ -44,14 +44,14 @@ def download(url: str, *, checksum: str | None = None, name: str | None = None) 
     with FileLock(folder / "lock"):
         copy = _Copy(url, checksum, folder, name)
         if copy.file.exists() and checksum and _checksum(copy.file, like=checksum) != checksum:
-            copy.discard()
+            copy.file.unlink()
         if not (copy.file.exists() and (checksum or is_offline_mode())):
             copy.update()
     return copy.file
 
 
 class _Copy:
-    """A URL's place in the cache. It holds a whole file or a part, and the `stamp` of the version that this is."""
+    """A URL's place in the cache. It holds a whole file, the part of a newer one, or both."""
 
     def __init__(self, url: str, checksum: str | None, folder: Path, name: str | None) -> None:
         try:
@@ -60,11 +60,12 @@ class _Copy:
             raise UserError(f"{url} is not a valid URL: {error}") from error
         self.url, self.checksum = url, checksum
         self.file = folder / "file" / (last.lstrip(".") or "download")
-        self.part, self.stamp = folder / "part", folder / "stamp"
+        self.part = folder / "part"
+        self.file_stamp, self.part_stamp = folder / "stamp", folder / "part-stamp"  # which version each is
 
-    def discard(self) -> None:
-        for path in (self.file, self.part, self.stamp):
-            path.unlink(missing_ok=True)
+    def _discard_part(self) -> None:
+        self.part.unlink(missing_ok=True)
+        self.part_stamp.unlink(missing_ok=True)
 
     def update(self) -> None:
         if is_offline_mode():
@@ -83,7 +84,7 @@ class _Copy:
                 time.sleep(max(pauses.pop(0), error.pause if isinstance(error, _Interrupted) else 0))
 
     def _received(self) -> int:
-        return self.part.stat().st_size if self.part.exists() and self.stamp.exists() else 0
+        return self.part.stat().st_size if self.part.exists() and self.part_stamp.exists() else 0
 
     def _attempt(self) -> None:
         start = self._received()
@@ -100,15 +101,14 @@ class _Copy:
                 response.raise_for_status()
             first, size = _extent(response)
             stamp = _stamp(response, size, self.checksum)
-            same = self.stamp.exists() and self.stamp.read_text() == stamp
-            if same and self.file.exists() and size in (None, self.file.stat().st_size):
-                return None
+            if _holds(self.file_stamp, stamp) and self.file.exists() and size in (None, self.file.stat().st_size):
+                return self._discard_part()
             if first == 0:
-                self.discard()
+                self._discard_part()
                 if stamp:
-                    self.stamp.write_text(stamp)
-            elif not (same and first == start):
-                self.discard()
+                    self.part_stamp.write_text(stamp)
+            elif not (_holds(self.part_stamp, stamp) and first == start):
+                self._discard_part()
                 raise _Interrupted("the file changed on the server")
             with self.part.open("ab") as part, progress_bar(self.file.name, size, "B", initial=part.tell()) as bar:
                 bar.unit_scale = True
@@ -120,16 +120,19 @@ class _Copy:
         if size not in (None, received := self.part.stat().st_size):
             raise _Interrupted(f"it was cut off at {received:,} of {size:,} bytes")
         if self.checksum and (found := _checksum(self.part, like=self.checksum)) != self.checksum:
-            self.discard()
+            self._discard_part()
             raise UserError(f"{self.url} is damaged or has changed: its checksum is {found}, not {self.checksum}.")
         self.file.parent.mkdir(exist_ok=True)
+        self.file_stamp.unlink(missing_ok=True)
         self.part.replace(self.file)
+        if self.part_stamp.exists():
+            self.part_stamp.replace(self.file_stamp)
 
     def _failure(self, error: Exception) -> UserError:
         cause = str(error).splitlines()[0].rstrip(".") if str(error) else type(error).__name__
         advice = " The same command resumes it." if self._received() else ""
         if self.file.exists():
-            advice = f" An earlier copy is at {self.file}; HF_HUB_OFFLINE=1 uses it."
+            advice += f" An earlier copy is at {self.file}; HF_HUB_OFFLINE=1 uses it."
         return UserError(f"Could not download {self.url}: {cause}.{advice}")
 
 
@@ -148,6 +151,10 @@ def _stamp(response: httpx.Response, size: int | None, checksum: str | None) -> 
     if modified == response.headers.get("Date"):  # it could change again within the same second
         modified = ""
     return fingerprint([tag or modified, str(size)]) if tag or modified or checksum else None
+
+
+def _holds(path: Path, stamp: str | None) -> bool:
+    return path.exists() and path.read_text() == stamp
 
 
 def _checksum(path: Path, like: str) -> str:

@@ -1,11 +1,13 @@
 """Finding and opening the user's files."""
 
 import contextlib
+import functools
 import glob
 import gzip
 import hashlib
 import io
 import lzma
+import os
 import re
 import sys
 import zlib
@@ -22,31 +24,53 @@ MAX_RECORD_BYTES = 2**26  # of a line, or of a page in a dump
 
 _BZ2_FOOTER = 32  # bytes, at most, that follow the last block
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {".bz2": indexed_bzip2.open, ".gz": gzip.open, ".xz": lzma.open}
+_SAVE_AS = dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "CSV UTF-8")
+_SAVE_AS |= dict.fromkeys((".docx", ".doc", ".odt", ".pdf"), "plain text")
 _NOT_DATA = re.compile(
-    r"\..*|.*multistream-index.*|__MACOSX|disrex-cache|Thumbs\.db|desktop\.ini|(README|LICEN[CS]E)(\.\w+)?",
+    r"\..*|~\$.*|.*~|.*multistream-index.*|__MACOSX|disrex-cache|Thumbs\.db|desktop\.ini|(README|LICEN[CS]E)(\.\w+)?",
     re.IGNORECASE,
 )
 
 
 def find_files(patterns: Iterable[str | Path]) -> list[Path]:
     """The files that each file name, folder or glob stands for, sorted and each once."""
-    found: set[Path] = set()
+    found: list[Path] = []
     for pattern in patterns:
-        path = Path(pattern).expanduser()
-        matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
-        files = [file for match in matches for file in _files_under(match)]
-        if not files:
+        if not (files := [file for match in _matches(Path(pattern).expanduser()) for file in _files_under(match)]):
             raise UserError(f"No files found at {pattern}.")
-        found.update(files)
-    return sorted({file.resolve(): file for file in sorted(found)}.values())
+        found += files
+    return distinct_files(found)
+
+
+def distinct_files(found: Iterable[Path]) -> list[Path]:
+    """Sorted, and each once however it was reached."""
+    real_folder = functools.cache(os.path.realpath)  # resolving each of many small files costs more than reading it
+    return list(
+        {
+            os.path.split(file.resolve()) if file.is_symlink() else (real_folder(file.parent), file.name): file
+            for file in sorted(found, key=lambda file: file.parts)
+        }.values()
+    )
+
+
+def _matches(path: Path) -> list[Path]:
+    """The part of a path that exists is no pattern: `papers [2024]/*.txt`."""
+    root = next((part for part in (path, *path.parents) if part.exists()), None)
+    if root is None or root == path:
+        return [root] if root else []
+    return [root / name for name in glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)]  # noqa: PTH207
 
 
 def _files_under(path: Path) -> list[Path]:
     """Without hidden files, notes, and what disrex itself wrote there."""
     if not path.is_dir():
         return [path]
-    children = (child for child in path.iterdir() if not _NOT_DATA.fullmatch(child.name) and not kind_at(child))
-    return [file for child in children for file in _files_under(child)]
+    files: list[Path] = []
+    with os.scandir(path) as entries:
+        for entry in (entry for entry in entries if not _NOT_DATA.fullmatch(entry.name)):
+            child = path / entry.name
+            files += [child] if not entry.is_dir() else [] if kind_at(child) else _files_under(child)
+    return files
 
 
 def plain_name(path: Path) -> str:
@@ -62,8 +86,8 @@ def plain_suffix(path: Path) -> str:
 @contextlib.contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
     """Open UTF-8 text, compressed or not. A fault in the file's bytes becomes an error that names it."""
-    with open_bytes(path) as file:
-        yield as_text(file, path)
+    with open_bytes(path) as file, as_text(file, path) as text:
+        yield text
 
 
 @contextlib.contextmanager
@@ -76,17 +100,28 @@ def open_bytes(path: Path, threads: int = 1) -> Iterator[Any]:
             raise EOFError("it is empty")
         with _DECOMPRESSORS.get(suffix, open)(str(path), **options) as file:
             yield file
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from error
     except UserError:
         raise
     except (OSError, EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAError) as error:
         raise UserError(f"{path} is damaged, cut off or unreadable: {error}") from error
 
 
-def as_text(file: BinaryIO, path: Path, size: int | None = None) -> TextIO:
-    """The next `size` bytes of an open file, or all the rest, as text."""
-    return io.TextIOWrapper(io.BufferedReader(_Bounded(file, path, size)), encoding="utf-8-sig")
+@contextlib.contextmanager
+def as_text(file: BinaryIO, path: Path, start: int = 0, end: int | None = None) -> Iterator[TextIO]:
+    """An open file, which stands at the byte `start`, as text up to the byte `end`."""
+    raw = _Bounded(file, path, None if end is None else end - start)
+    try:
+        yield io.TextIOWrapper(io.BufferedReader(raw), encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        if form := _SAVE_AS.get(plain_suffix(path)):
+            raise UserError(f"{path} is not UTF-8 text. Save it as {form}.") from error
+        line = raw.line_breaks - error.object.count(b"\n", error.start) + 1
+        raise UserError(f"{place(path, line, start)}: this is not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def place(path: Path, line: int, start: int = 0) -> str:
+    """A line of a file, for a message. Lines count from the byte `start`."""
+    return f"{path}, line {line}" + (f" after byte {start:,} of its text" if start else "")
 
 
 class _Bounded(io.RawIOBase):
@@ -94,6 +129,7 @@ class _Bounded(io.RawIOBase):
 
     def __init__(self, file: BinaryIO, path: Path, size: int | None) -> None:
         self._file, self._path, self._left, self._line = file, path, sys.maxsize if size is None else size, 0
+        self.line_breaks = 0
 
     def readable(self) -> bool:
         return True
@@ -103,6 +139,7 @@ class _Bounded(io.RawIOBase):
         if self._left and not data and self._path.suffix.lower() == ".bz2":
             self._check_bz2_end()
         self._left -= len(data)
+        self.line_breaks += data.count(b"\n")
         self._line = 0 if b"\n" in data or b"\r" in data else self._line + len(data)
         if self._line > MAX_RECORD_BYTES:
             raise UserError(f"{self._path} has a line of more than {MAX_RECORD_BYTES >> 20} MiB, which is the limit.")

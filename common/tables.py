@@ -25,6 +25,10 @@ csv.field_size_limit(2**26)
 Columns = Mapping[str, Sequence[str]]  # our name for a column -> the other names that it may have
 
 
+class NoHeaderError(UserError):
+    """No row near the top of a table names the columns that are needed."""
+
+
 class Table(NamedTuple):
     """Figures to show, in the terminal, on a page or on a card."""
 
@@ -53,13 +57,18 @@ def read_table(
         top = list(itertools.islice(text, _TITLE_LINES))
         found = _find_header(top, columns, required) or (headerless and _without_header(top, required))
         if not found:
-            raise UserError(f"{path} needs a header row with the columns {', '.join(required)}.")
+            first = next((f" It starts with {line.strip()[:80]!r}." for line in top if line.strip()), "")
+            raise NoHeaderError(f"{path} needs a header row with the columns {', '.join(required)}.{first}")
         skipped, delimiter, places, width = found
+        header = next(_reader([top[skipped - 1]], delimiter)) if skipped else None
+        least = max(places[name] for name in required) + 1
         for line, cells in read_cells(path, itertools.chain(top[skipped:], text), delimiter, skipped):
-            if any(cell.strip() for cell in cells[width:]) or len(cells) <= max(places[name] for name in required):
-                raise UserError(f"{path}, line {line}: expected {width} columns, but found {len(cells)}.")
-            row = {name: cells[place] if place < len(cells) else "" for name, place in places.items()}
-            yield line, row if verbatim else {name: tidy(cell) for name, cell in row.items()}
+            if len(cells) != width:
+                if len(cells) < least or "".join(cells[width:]).strip():
+                    raise UserError(f"{path}, line {line}: expected {width} columns, but found {len(cells)}.")
+                cells += [""] * (width - len(cells))
+            if cells != header:  # files that were joined end to end repeat it
+                yield line, {name: cells[place] if verbatim else tidy(cells[place]) for name, place in places.items()}
 
 
 def read_cells(path: Path, lines: Iterable[str], delimiter: str, skipped: int = 0) -> Iterator[tuple[int, list[str]]]:
@@ -68,7 +77,7 @@ def read_cells(path: Path, lines: Iterable[str], delimiter: str, skipped: int = 
     line = skipped + 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
+            if "".join(cells).strip():
                 yield line, cells
             line = skipped + reader.line_num + 1
     except csv.Error as error:
@@ -127,8 +136,8 @@ def _find_header(
 
 def _without_header(lines: list[str], required: list[str]) -> tuple[int, str, dict[str, int], int] | None:
     for delimiter in _DELIMITERS:
-        first = next(filter(None, _reader(lines, delimiter)), [])
-        if len(first) == len(required):
+        first = next((cells for cells in _reader(lines, delimiter) if "".join(cells).strip()), [])
+        if len(first) >= len(required) and not "".join(first[len(required) :]).strip():
             return 0, delimiter, {name: place for place, name in enumerate(required)}, len(required)
     return None
 

@@ -91,7 +91,8 @@ class _Words:
     """Texts joined by line breaks and cut into words. A symbol is a word of its own."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        codes = np.frombuffer("\n".join([*texts, ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
+        joined = "\n".join([*texts, ""]).replace("’", "'")  # word processors curl apostrophes, and databases do not
+        codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
         self.offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
         kind = _kinds().take(codes, mode="clip")
         continues = np.zeros(len(codes) + 1, bool)

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from ..common.errors import UserError
 from .database import Database, scalar
-from .funnel import explain_no_facts
+from .diagnoses import explain_no_facts
 from .record import NA
 from .relation_names import local_name
 from .settings import BuildSettings

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import datasets
+import numpy as np
 import pyarrow as pa
 from datasets.builder import Key
 
@@ -46,21 +47,26 @@ class DisrexBuilder(datasets.ArrowBasedBuilder):
         return [datasets.SplitGenerator(split, gen_kwargs={"split": split}) for split in self._splits]
 
     def _generate_tables(self, **kwargs: Any) -> Iterator[tuple[Key, pa.Table]]:
-        # Nested lists do not spill to disk, so they are made for one range of bags at a time.
         for first in range(1, scalar(self._db, "SELECT count(*) FROM bags") + 1, _BAGS_PER_TABLE):
-            table = self._db.sql(
-                f"""
-                SELECT {", ".join(self.info.features or ())} FROM bags JOIN (
-                    SELECT bag, list(
-                        {{text: text, language: language, head: [head_start, head_end], tail: [tail_start, tail_end],
-                         source: source}}
-                        ORDER BY language, position
-                    ) AS sentences
-                    FROM bag_sentences WHERE bag >= $1 AND bag < $2 AND $3 IN ($4, language) GROUP BY bag
-                ) USING (bag)
-                WHERE split = $5 ORDER BY bag
-                """,
-                params=[first, first + _BAGS_PER_TABLE, self.config.name, ALL_LANGUAGES, kwargs["split"]],
-            ).to_arrow_table()
-            if len(table):
+            if len(table := self._table(kwargs["split"], first, first + _BAGS_PER_TABLE)):
                 yield Key(0, first), table
+
+    def _table(self, split: str, first: int, stop: int) -> pa.Table:
+        """Sorted sentences are cut into lists here: DuckDB's ordered `list` is far slower, and cannot spill."""
+        chosen = "FROM bags WHERE bag >= $1 AND bag < $2 AND split = $3"
+        sentences = self._db.sql(
+            f"""
+            SELECT bag, {{text: text, language: language, head: [head_start, head_end], tail: [tail_start, tail_end],
+                source: source}} AS sentence
+            FROM (
+                FROM bag_sentences SEMI JOIN ({chosen}) USING (bag)
+                WHERE bag >= $1 AND bag < $2 AND $4 IN ($5, language)
+            ) ORDER BY bag, language, position
+            """,
+            params=[first, stop, split, self.config.name, ALL_LANGUAGES],
+        ).to_arrow_table()
+        numbers, starts = np.unique(sentences["bag"].to_numpy(), return_index=True)
+        lists = pa.ListArray.from_arrays(np.append(starts, len(sentences)), sentences["sentence"].combine_chunks())
+        bags = self._db.sql(f"{chosen} ORDER BY bag", params=[first, stop, split]).to_arrow_table()
+        bags = bags.filter(np.isin(bags["bag"].to_numpy(), numbers))
+        return bags.append_column("sentences", lists).select(list(self.info.features or ()))

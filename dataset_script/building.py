@@ -2,34 +2,31 @@
 
 import dataclasses
 import itertools
-import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ..common.files import fingerprint
-from ..common.formats import DATASET
 from ..common.machine import available_cores
-from ..common.output import claim
 from .bags import assemble_bags, find_pairs
 from .balancing import select_pairs
 from .cache import Cache
-from .clusters import check_executor
-from .database import Database, open_database
+from .database import Database
+from .diagnoses import check_text, report_rare_relations, report_rejected_aliases
+from .executor import check_executor
 from .facts import choose_predicates
-from .funnel import check_text, report_rejected_aliases, summarise
+from .funnel import summarise
 from .knowledge_base import KnowledgeBase
 from .linking import filter_sentences, link_sentences
 from .ner import choose_pipelines
 from .readers.pieces import InputFile
 from .record import NA, DatasetRecord
-from .relation_names import is_iri, local_name, short_names
+from .relation_names import is_iri, short_names
 from .settings import BuildSettings
 from .shards import Runner
 from .sources import check_sources, fetch_files, sources_by_language
-from .writing import write_dataset
-
-logger = logging.getLogger(__name__)
+from .text_files import text_files
+from .writing import new_dataset, write_dataset
 
 _PRIVATE_SETTINGS = ("text", "kb", "out", "workers", "executor", "sbatch", "cache")
 
@@ -47,9 +44,9 @@ def build(settings: BuildSettings) -> DatasetRecord:
     sbatch = {name.lstrip("-"): value for name, _, value in (option.partition("=") for option in settings.sbatch)}
     threads = min(workers, available_cores())
 
-    with claim(Path(settings.out), DATASET) as output, open_database(output.scratch, threads) as db:
+    with new_dataset(Path(settings.out), "build", threads) as (db, output):
         kb = [InputFile.at(path) for path in fetch_files(settings.kb)]
-        text = {x: [InputFile.at(path) for path in fetch_files(sources[x], x)] for x in sources}
+        text = {language: text_files(sources[language], language, settings.text_column) for language in sources}
         runner = Runner(output.scratch, Cache(settings.cache), workers, settings.executor, sbatch)
         return write_dataset(db, _make_bags(db, text, kb, pipelines, runner, settings), output)
 
@@ -69,14 +66,15 @@ def _make_bags(
 
     counts = kb.counts + filter_sentences(db, text, settings.text_column, kb.aliases, runner)
     counts.update({(language, "aliases"): aliases.size for language, aliases in kb.aliases.items()})
+    counts.update({(language, "files"): len(files) for language, files in text.items()})
     check_text(counts, text)
     link_sentences(db, pipelines, kb.aliases, runner)
     report_rejected_aliases(db, [language for language in languages if pipelines[language]])
 
     find_pairs(db, settings.max_entities, settings.seed)
     selection = select_pairs(db, predicates, languages, settings)
-    if settings.relations and (rare := set(predicates) - set(selection.predicates)):
-        logger.warning("Too few bags for --min-bags, so left out: %s", ", ".join(sorted(map(local_name, rare))))
+    expected = predicates if settings.relations else [predicate for _, predicate in selection.found if predicate != NA]
+    report_rare_relations(selection.found, {*expected} - {*selection.predicates}, languages, settings.min_bags)
     names = short_names(selection.predicates)
     ordered = sorted(names, key=names.__getitem__)
     labels = {predicate: label for label, predicate in enumerate(ordered, start=1)}

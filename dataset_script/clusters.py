@@ -1,8 +1,6 @@
 """datatrove's Ray and Slurm executors. Both calls return when their tasks have ended, well or not."""
 
-import importlib.util
 import shlex
-import shutil
 import subprocess
 import sys
 import time
@@ -13,21 +11,16 @@ from pathlib import Path
 from datatrove.executor.ray import RayPipelineExecutor
 from datatrove.executor.slurm import SlurmPipelineExecutor
 from datatrove.pipeline.base import PipelineStep
+from loguru import logger
 
 from ..common.errors import UserError
+
+logger.disable("datatrove")  # our progress bar and funnel replace its page of log
 
 _TASK_MEMORY_GB = 2
 _SLURM_TIME = "24:00:00"
 _SLURM_ARRAY = 1_000  # the most tasks that Slurm allows in an array by default
 _LONGEST_PAUSE = 30
-
-
-def check_executor(executor: str) -> None:
-    """Fail before any download or reading."""
-    if executor == "ray" and not importlib.util.find_spec("ray"):
-        raise UserError("--executor ray needs Ray: pip install 'disrex[ray]'")
-    if executor == "slurm" and not shutil.which("sbatch"):
-        raise UserError("--executor slurm needs sbatch. Run the build on a node from which you can submit jobs.")
 
 
 def run_on_ray(step: PipelineStep, tasks: int, folder: Path) -> None:

@@ -38,12 +38,8 @@ def allow_memory(db: Database, rows: int) -> None:
     db.execute(f"SET memory_limit = '{max(least, min(rows * _BYTES_A_ROW, psutil.virtual_memory().total // 2))}B'")
 
 
-def view_parquet(db: Database, name: str, folder: Path) -> None:
-    """Make the Parquet files in `folder` visible as the table `name`."""
-    view_files(db, name, sorted(folder.glob("*.parquet")))
-
-
 def view_files(db: Database, name: str, files: Sequence[Path]) -> None:
+    """Make Parquet files visible as the table `name`."""
     patterns = [re.sub(r"[\[*?]", r"[\g<0>]", str(file)) for file in files]
     db.read_parquet(patterns, hive_partitioning=False).create_view(name)
 

@@ -50,7 +50,7 @@ class ImportSettings(CardSettings):
 class ExportSettings(Settings):
     """Write a dataset as OpenNRE lines, for other systems."""
 
-    dataset: str | Path = option(help="a dataset folder or Hub id", positional=True)
+    dataset: str | Path = option("disrex", help="a dataset folder or Hub id", positional=True)
     out: str | Path = option("opennre", help="the folder to write", metavar="DIR")
     language: str = option("all", help="the one language to write", metavar="LANG")
     tokens: bool = option(False, help="write tokens and token offsets, as the DiS-ReX release has, instead of text")
@@ -61,5 +61,5 @@ class ExportSettings(Settings):
 class StatsSettings(Settings):
     """Describe a dataset, or compare two."""
 
-    dataset: str | Path = option(help="a dataset folder or Hub id", positional=True)
+    dataset: str | Path = option("disrex", help="a dataset folder or Hub id", positional=True)
     other: str | Path | None = option(None, help="a second dataset, to show beside the first", positional=True)

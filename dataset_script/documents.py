@@ -1,4 +1,4 @@
-"""From a text file of any format to documents and sentences. A new format is one reader and a line in `text_format`."""
+"""From a text file of any format to documents and sentences. A new format is one reader and a line in `BY_SUFFIX`."""
 
 import functools
 import re
@@ -11,14 +11,22 @@ from ..common.errors import UserError
 from ..common.files import plain_suffix
 from .readers import mediawiki, records, wikiextractor
 from .readers.document import GAP, MAX_DOCUMENT_CHARACTERS, Document
+from .readers.markdown import MARKDOWN
 from .readers.pieces import LINES, ROW_GROUPS, Format, Piece, first_line
 from .readers.plain_text import PLAIN_TEXT
 from .sentences import clean, split_sentences
 
 MAX_SENTENCE_CHARACTERS = 2_000
+BY_SUFFIX: dict[str, Format[Document]] = {".md": MARKDOWN, ".markdown": MARKDOWN}
 
+_OTHER_SUFFIXES = re.compile(
+    r"\.(pdf|docx?|od[tsp]|rtf|epub|pptx?|xlsx?|html?|css|js|py|ipynb|toml|ya?ml|ini|db|nt|ttl"
+    r"|png|jpe?g|gif|svg|tiff?|webp|bmp|heic|ico|mp[34]|wav|mov|zip|tar|tgz|7z|rar)"
+)
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_JSON_ARRAY = re.compile(r'\[\s*\{\s*"')
 _JSON_OBJECT = re.compile(r'\{\s*"')
-_OTHER_FORMAT = re.compile(r'<!doctype|<html|%PDF|\{\\rtf|\[\s*\{\s*"|<http\S+> <|\d{3,}:\d+:\D|.*\0', re.IGNORECASE)
+_OTHER_FORMAT = re.compile(r"<!doctype|<html|%PDF|\{\\rtf|<http\S+> <|\d{3,}:\d+:\D|.*\0", re.IGNORECASE)
 _MARKUP = re.compile(r"\{\{|\}\}|\[\[|\]\]")
 
 
@@ -65,9 +73,16 @@ def read_documents(
             yield document
 
 
+def is_other_kind(path: Path) -> bool:
+    """Whether the name shows a kind of file that stands beside text in folders, and that no reader reads."""
+    return (suffix := plain_suffix(path)) not in BY_SUFFIX and bool(_OTHER_SUFFIXES.fullmatch(suffix))
+
+
 def text_format(path: Path, language: str = "en", column: str = "text") -> Format[Document]:
     # Dumps and WikiExtractor's files often have no telling suffix, so the first line has a say.
     suffix = plain_suffix(path)
+    if suffix in BY_SUFFIX:
+        return BY_SUFFIX[suffix]
     if suffix == ".parquet":
         return Format(functools.partial(records.read_parquet, column=column), ROW_GROUPS)
     line = first_line(path)
@@ -77,11 +92,13 @@ def text_format(path: Path, language: str = "en", column: str = "text") -> Forma
         return wikiextractor.WIKIEXTRACTOR
     if line.startswith(("<mediawiki", "<?xml")):
         return Format(functools.partial(mediawiki.read_dump, language=language), mediawiki.BETWEEN_PAGES)
-    if suffix in (".jsonl", ".ndjson", ".json") or _JSON_OBJECT.match(line):
+    if (suffix in _JSON_SUFFIXES and line.startswith("[")) or _JSON_ARRAY.match(line):
+        return Format(functools.partial(records.read_json_array, column=column), None)
+    if suffix in _JSON_SUFFIXES or _JSON_OBJECT.match(line):
         return Format(functools.partial(records.read_json_lines, column=column), LINES)
     if _OTHER_FORMAT.match(line):
         raise UserError(
-            f"{path} is not plain UTF-8 text, JSON Lines, CSV, Parquet, a MediaWiki dump or WikiExtractor output. "
+            f"{path} is not plain UTF-8 text, Markdown, JSON, CSV, Parquet, a MediaWiki dump or WikiExtractor output. "
             "Convert it to one."
         )
     return PLAIN_TEXT

@@ -133,8 +133,8 @@ def index_aliases(db: Database, language: str, path: Path) -> AliasIndex:
     aliases = db.sql(
         """
         WITH names AS (
-            SELECT label, entity, (language NOT IN ($1, ''))::INTEGER AS rank FROM labels
-            WHERE length(label) <= $2 AND (language = '' OR regexp_matches(label, '\\pL')) AND (
+            SELECT replace(label, '’', chr(39)) AS label, entity, (language NOT IN ($1, ''))::INTEGER AS rank
+            FROM labels WHERE length(label) <= $2 AND (language = '' OR regexp_matches(label, '\\pL')) AND (
                 language IN ($1, '') OR language = 'en'
                 AND entity NOT IN (SELECT entity FROM labels WHERE language = $1 AND NOT is_secondary)
             )

@@ -1,26 +1,34 @@
-"""A local datatrove executor that shows progress, and that fails when a worker dies. datatrove's own waits for ever."""
+"""Running a datatrove step's tasks on this machine.
 
+datatrove's local executor waits for ever when a worker dies, and replaces the program's log handlers for each task.
+"""
+
+import functools
+import importlib.util
 import multiprocessing
 import os
+import shutil
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from pathlib import Path
 
-from datatrove.executor.local import LocalPipelineExecutor
 from datatrove.pipeline.base import PipelineStep
-from loguru import logger
 
 from ..common.errors import UserError
 
-# Every worker imports this module. Our progress bar and funnel replace datatrove's page of log for each task.
-logger.disable("datatrove")
+
+def check_executor(executor: str) -> None:
+    """Fail before any download or reading."""
+    if executor == "ray" and not importlib.util.find_spec("ray"):
+        raise UserError("--executor ray needs Ray: pip install 'disrex[ray]'")
+    if executor == "slurm" and not shutil.which("sbatch"):
+        raise UserError("--executor slurm needs sbatch. Run the build on a node from which you can submit jobs.")
 
 
-def run_locally(step: PipelineStep, tasks: int, workers: int, folder: Path, on_task: Callable[[], object]) -> None:
-    run_task = LocalPipelineExecutor([step], tasks, workers, logging_dir=str(folder))._run_for_rank
+def run_locally(step: PipelineStep, tasks: int, workers: int, on_task: Callable[[], object]) -> None:
+    run_task = functools.partial(step.run, iter(()), world_size=tasks)
     if workers == 1:
         for rank in range(tasks):
             run_task(rank)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..common.errors import UserError
 from .database import Database
-from .relation_names import is_iri, local_name, short_names
+from .relation_names import is_iri, local_name, short_names, spelling_key, usual_spellings
 
 # DBpedia's and Wikidata's dumps declare none of these, and often store them one way only.
 _KNOWN_SYMMETRIC = ("spouse", "sibling", "relative", "neighboringMunicipality", "twinTown", "P26", "P47", "P3373")
@@ -61,24 +61,31 @@ def collect_facts(db: Database) -> list[tuple[str, str]]:
 
 def _name_predicates(db: Database) -> None:
     """Create `spelled(written, predicate, is_relation)`. A table's `birthPlace` is the relation of that name."""
-    query = "SELECT predicate, bool_or(kind = 'fact') FROM statements WHERE kind IN ('fact', 'raw') GROUP BY ALL"
-    is_relation: dict[str, bool] = dict(db.execute(query).fetchall())
-    iris = {name: iri for iri, name in short_names(p for p in is_relation if is_relation[p] and is_iri(p)).items()}
+    rows = db.execute(
+        "SELECT predicate, bool_or(kind = 'fact'), count(*) FROM statements WHERE kind IN ('fact', 'raw') GROUP BY ALL"
+    ).fetchall()
+    is_relation = {written: default for written, default, _ in rows}
+    usual = usual_spellings({written: uses for written, _, uses in rows})
+    names = short_names(written for written in is_relation if is_relation[written] and is_iri(written))
+    iris = {spelling_key(name): iri for iri, name in sorted(names.items())} | {name: iri for iri, name in names.items()}
+    predicates = [iris.get(written) or iris.get(spelling_key(written)) or usual[written] for written in is_relation]
     db.execute(
         """
         CREATE TABLE spelled AS
         SELECT unnest($1::TEXT[]) AS written, unnest($2::TEXT[]) AS predicate, unnest($3::BOOL[]) AS is_relation
         """,
-        [list(is_relation), [iris.get(written, written) for written in is_relation], list(is_relation.values())],
+        [list(is_relation), predicates, list(is_relation.values())],
     )
 
 
 def _known_inverses(relations: Sequence[str]) -> list[tuple[str, str]]:
+    """Within one namespace."""
+    named = {(p.removesuffix(local_name(p)), spelling_key(local_name(p))): p for p in sorted(relations)}
+    known = {spelling_key(first): spelling_key(second) for first, second in _KNOWN_INVERSES}
     return [
         (predicate, inverse)
-        for predicate in relations
-        for first, second in _KNOWN_INVERSES
-        if local_name(predicate) == first and (inverse := predicate.removesuffix(first) + second) in relations
+        for (namespace, key), predicate in named.items()
+        if key in known and (inverse := named.get((namespace, known[key])))
     ]
 
 
@@ -107,6 +114,7 @@ def choose_predicates(db: Database, wanted: Sequence[str]) -> list[str]:
     chosen: list[str] = []
     for name in wanted:
         matches = [predicate for predicate in is_relation if name in (predicate, local_name(predicate))]
+        matches = matches or [p for p in is_relation if spelling_key(local_name(p)) == spelling_key(name)]
         if not matches:
             close = difflib.get_close_matches(name, set(map(local_name, is_relation)))
             hint = f" Did you mean {' or '.join(close)}?" if close else ""

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from babel.localedata import exists
 from ..common.download import is_url
 from ..common.errors import UserError
 from ..common.files import plain_name
-from ..common.languages import UNDETERMINED, code_of_english_name, language_code
+from ..common.languages import UNDETERMINED, code_of_name, language_code
 from .archives import Unpacker
 from .dataset_settings import ImportSettings
 from .record import SPLITS
@@ -87,6 +88,6 @@ def _named_language(path: Path) -> str | None:
     """`de` for `german.txt`, `RELX_de.txt`, `test.de.jsonl` and `de/test.txt`. A code counts only as the last word."""
     stem, folder = Path(plain_name(path)).stem.lower(), path.absolute().parent.name.lower()
     words = [word for word in re.split("[^a-z0-9]+", stem) if word not in _SPLIT_WORDS]
-    names = map(code_of_english_name, [*re.findall("[a-z]+", stem), folder])
+    names = map(code_of_name, [*re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", stem)), folder])
     codes = (word for word in [*words[-1:], folder] if re.fullmatch("[a-z]{2}", word) and exists(word))
     return next(filter(None, [*names, *codes]), None)

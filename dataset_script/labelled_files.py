@@ -1,6 +1,7 @@
 """Reading a file of labelled sentences, whose format is known from its first lines."""
 
 import ast
+import functools
 import itertools
 import json
 import re
@@ -9,9 +10,10 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..common.errors import UserError
-from ..common.files import open_text, plain_suffix
+from ..common.files import open_text, place, plain_suffix
+from ..common.json_lines import array_items
 from ..common.tables import read_table
-from .instances import Instance
+from .instances import Instance, in_plain_characters
 from .opennre import from_opennre, from_relx_distant
 from .tagged import TAG, from_tagged, semeval_records
 
@@ -19,7 +21,6 @@ MAX_RECORD = 1_000_000  # characters
 _COLUMNS = {"text": ["sentence"], "relation": ["label"], "language": ["lang"]}
 _ESCAPED_SURROGATE = re.compile(r"\\(u|U0000)[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_SPACE = re.compile(r"\s*")
 
 Records = Iterator[tuple[int, Any]]  # a record's first line, and its fields or what is wrong with it
 
@@ -28,7 +29,7 @@ def read_instances(path: Path) -> Generator[tuple[int, Instance | UserError]]:
     """Each record's line and sentence. A fault in one record is yielded, and a fault in the file is raised."""
     for row, (line, fields) in enumerate(_records(path)):
         try:
-            yield line, fields if isinstance(fields, UserError) else _instance(fields, row)
+            yield line, fields if isinstance(fields, UserError) else in_plain_characters(_instance(fields, row))
         except UserError as error:
             yield line, error
 
@@ -36,12 +37,21 @@ def read_instances(path: Path) -> Generator[tuple[int, Instance | UserError]]:
 def _instance(fields: Any, row: int) -> Instance:
     if not isinstance(fields, dict):
         raise UserError("expected a JSON object")
+    fields = dict(zip(_our_names(tuple(fields)), fields.values(), strict=True))
     if "entity1_indices" in fields:
         return from_relx_distant(fields)
-    text = fields.get("text", fields.get("sentence"))
-    if "h" not in fields and "t" not in fields and isinstance(text, str):
-        return from_tagged(fields | {"text": text}, row)
+    if "h" not in fields and "t" not in fields and isinstance(fields.get("text"), str):
+        return from_tagged(fields, row)
     return from_opennre(fields)
+
+
+@functools.lru_cache
+def _our_names(keys: tuple[Any, ...]) -> list[str]:
+    """Keys go by the same names as columns do, in any case."""
+    names = [str(key).strip().lower() for key in keys]
+    taken = {"text" if name in ("token", "tokens") else name for name in names}
+    others = {other: name for name, others in _COLUMNS.items() if name not in taken for other in others}
+    return [others.get(name, name) for name in names]
 
 
 def _records(path: Path) -> Records:
@@ -51,7 +61,7 @@ def _records(path: Path) -> Records:
     with open_text(path) as text:
         if re.match(r"\[\s*\{", start):
             yield from _array_items(path, text)
-        elif re.search(r"^[ \t]*\{\s?[\"']", start, re.MULTILINE) or not TAG.search(start):
+        elif re.search(r"^[ \t]*\{\s?[\"']", start, re.MULTILINE) or not (is_table or TAG.search(start)):
             yield from ((number, _object(line) if isinstance(line, str) else line) for number, line in _lines(text))
         elif is_table:
             yield from read_table(path, _COLUMNS, optional=["language"])
@@ -65,7 +75,7 @@ def _lines(text: TextIO) -> Iterator[tuple[int, str | UserError]]:
         if not (line := text.readline(MAX_RECORD + 1)):
             return
         if len(line.removesuffix("\n")) > MAX_RECORD:
-            yield number, UserError(f"it is longer than {MAX_RECORD:,} characters")
+            yield number, _too_long()
             while line and not line.endswith("\n"):
                 line = text.readline(MAX_RECORD)
         elif line := line.strip():
@@ -92,31 +102,10 @@ def _whole_characters(fields: Any, written: str) -> Any:
 
 
 def _array_items(path: Path, text: TextIO) -> Records:
-    """A JSON array's items, one at a time: a file of RELX-Distant holds hundreds of thousands."""
-    decoder, buffer, place, line, expected = json.JSONDecoder(), "", 0, 1, "["
-    while True:
-        if len(buffer) - place < MAX_RECORD and (more := text.read(2 * MAX_RECORD)):
-            buffer, place = buffer[place:] + more, 0
-        mark = _after_space(buffer, place)
-        start = _after_space(buffer, mark + 1)
-        if buffer.startswith("]", mark) and start == len(buffer) and not text.read(MAX_RECORD).strip():
-            return
-        line += buffer.count("\n", place, start)
-        try:
-            if not buffer.startswith(expected, mark):
-                raise ValueError("expected a comma, or the end of the array and the file")
-            fields, place = decoder.raw_decode(buffer, start)
-        except (ValueError, RecursionError) as error:
-            cause = error.msg if isinstance(error, json.JSONDecodeError) else error
-            raise UserError(
-                f"{path}, line {line}: the JSON array is cut off or damaged, "
-                f"or an item is longer than {MAX_RECORD:,} characters ({cause})."
-            ) from None
-        written = buffer[start:place]
-        too_long = len(written) > MAX_RECORD and UserError(f"it is longer than {MAX_RECORD:,} characters")
-        yield line, too_long or _whole_characters(fields, written)
-        line, expected = line + written.count("\n"), ","
+    """One at a time: a file of RELX-Distant holds hundreds of thousands."""
+    for line, fields, written in array_items(text, functools.partial(place, path), MAX_RECORD):
+        yield line, _too_long() if len(written) > MAX_RECORD else _whole_characters(fields, written)
 
 
-def _after_space(text: str, place: int) -> int:
-    return found.end() if (found := _SPACE.match(text, place)) else place
+def _too_long() -> UserError:
+    return UserError(f"it is longer than {MAX_RECORD:,} characters")

@@ -96,14 +96,16 @@ def with_two_aliases(sentences: Iterator[Sentence], aliases: AliasIndex, tally: 
 
 
 def _filter_shard(shard: _TextShard, counts: Counts) -> Iterator[tuple[str, str, str]]:
-    for piece in shard.pieces:
-        tally: Counter[str] = Counter()
-        sentences = read_sentences(piece, shard.language, tally, shard.column)
-        yield from (
-            (shard.language, text, source) for text, source in with_two_aliases(sentences, shard.aliases, tally)
-        )
-        counts.update({(shard.language, what): count for what, count in tally.items()})
-        counts[FILE, piece.file.digest] += tally[DOCUMENTS]
+    tally: Counter[str] = Counter()
+
+    def sentences() -> Iterator[Sentence]:  # one stream, so that small files share a batch
+        for piece in shard.pieces:
+            before = tally[DOCUMENTS]
+            yield from read_sentences(piece, shard.language, tally, shard.column)
+            counts[FILE, piece.file.digest] += tally[DOCUMENTS] - before
+
+    yield from ((shard.language, *sentence) for sentence in with_two_aliases(sentences(), shard.aliases, tally))
+    counts.update({(shard.language, what): count for what, count in tally.items()})
 
 
 @functools.lru_cache(maxsize=1)

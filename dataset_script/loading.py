@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..common.errors import UserError
-from ..common.formats import DATASET
+from ..common.formats import DATASET, kind_at
 from ..common.hub import locate
 from ..common.languages import language_code
 from .record import ALL_LANGUAGES, DatasetRecord
@@ -20,6 +20,8 @@ class StoredDataset:
     def __init__(self, name: str | Path, language: str = ALL_LANGUAGES) -> None:
         self.name = str(name)
         self.folder = locate(name, DATASET)
+        if not kind_at(self.folder):
+            raise UserError(f"{name} is not a disrex dataset. `disrex import` and `disrex build` make one.")
         self.record = DatasetRecord(**DATASET.read(self.folder))
         self.config = language if language == ALL_LANGUAGES else language_code(language)
         if self.config not in self.record.files:

@@ -1,89 +1,130 @@
 """Sentences with offsets: OpenNRE's objects, and RELX-Distant's, which differ only in their keys."""
 
+import math
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..common.errors import UserError
 from .instances import Entity, Instance, language_of, relation_of
 from .readers.document import without_path
+from .sentences import clean
+
+# Between two letters of the Latin, Greek or Cyrillic scripts, which put spaces between words.
+_INSIDE_WORD = re.compile(r"(?<=[^\W_])(?<=[\0-\u052f])(?=[^\W_])")
 
 
 def from_opennre(fields: Mapping[str, Any]) -> Instance:
     """Offsets count tokens where the object has `token`, and characters where it has `text`."""
     relation = relation_of(fields.get("relation"))
     text, tokens = fields.get("text"), fields.get("token", fields.get("tokens"))
+    entities = {key: _entity(fields.get(key), key) for key in ("h", "t")}
     if isinstance(text, str):
-        tokens = None
+        text, head, tail = _in_text(text, entities)
     elif isinstance(tokens, list) and all(isinstance(token, str) for token in tokens):
-        text = " ".join(tokens)
+        text, head, tail = _in_tokens(tokens, entities)
     else:
         raise UserError('expected a "text" string or a "token" list of strings')
     source, bag = fields.get("source"), fields.get("bag")
-    return Instance(
-        text=text,
-        relation=relation,
-        head=_entity(fields.get("h"), "h", text, tokens),
-        tail=_entity(fields.get("t"), "t", text, tokens),
-        language=language_of(fields.get("language")),
-        source=without_path(str(source)) if source else None,
-        bag=None if bag is None else str(bag),
-    )
+    source = without_path(str(source)) if source else None
+    return Instance(text, relation, head, tail, language_of(fields.get("language")), source, _identifier(bag))
 
 
 def from_relx_distant(fields: Mapping[str, Any]) -> Instance:
     """`category` is the label. It merges several values of `relation`, the raw Wikidata property."""
-    text, category = fields.get("sentence"), fields.get("category")
+    text, category = fields.get("text"), fields.get("category")
     if not isinstance(text, str) or not isinstance(category, str):
         raise UserError('expected the strings "sentence" and "category"')
-    head, tail = (
-        _entity({"id": fields.get(key), "pos": fields.get(f"{key}_indices")}, key, text, None)
+    entities = {
+        key: _entity({"id": fields.get(key), "pos": fields.get(f"{key}_indices")}, key)
         for key in ("entity1", "entity2")
-    )
+    }
+    text, head, tail = _in_text(text, entities)
     return Instance(text, relation_of(category), head, tail, language_of(fields.get("language")))
 
 
-def _entity(entity: Any, key: str, text: str, tokens: Sequence[str] | None) -> Entity:
+class _Given(NamedTuple):
+    """An entity as the file gives it."""
+
+    id: str | None
+    name: str | None
+    start: int
+    end: int
+
+
+def _entity(entity: Any, key: str) -> _Given:
     match entity:
-        case {"pos": [int() | float() as first, int() | float() as last]} if first % 1 == last % 1 == 0:
-            start, end = int(first), int(last)
-        case _:
-            shape = (
-                'an object with "pos": [start, end]' if key in ("h", "t") else f'given "{key}_indices": [start, end]'
-            )
-            raise UserError(f'"{key}" must be {shape}, in whole numbers')
-    unit, length = ("characters", len(text)) if tokens is None else ("tokens", len(tokens))
-    if not 0 <= start < end <= length:
-        raise UserError(f'"{key}" has pos [{start}, {end}], which is no span of {length} {unit} (the end is exclusive)')
-    name = str(entity.get("name") or "")
-    if tokens is not None:
-        start, end = sum(map(len, tokens[:start])) + start, sum(map(len, tokens[:end])) + end - 1
-    elif _counts_composed(text, start, end, name):
-        raise UserError(f'"{key}" counts composed characters, but the text has decomposed accents. Save it as NFC')
-    elif name and _comparable(shown := text[start:end]) != _comparable(name):
-        # A name may differ from its mention, but not in these ways.
-        if _comparable(" ".join(text.split()[start:end]).strip(".,;:")) == _comparable(name):
-            raise UserError(f'"{key}" counts tokens, but offsets into "text" count characters. Give a "token" list')
-        if text[end : end + 1].isalnum() and _comparable(text[start : end + 1]) == _comparable(name):
-            raise UserError(f'"{key}" marks {shown!r}, one character short of {name!r}. The end must be exclusive')
-    if not text[start:end].strip() and (entity.get("name") != "" or start == end):  # KBP37 has empty mentions
+        case {"pos": [int() | float() as start, int() | float() as end]} if start % 1 == end % 1 == 0:
+            name = None if entity.get("name") is None else clean(str(entity["name"]))
+            return _Given(_identifier(entity.get("id", entity.get("entityid"))), name, int(start), int(end))
+    shape = 'an object with "pos": [start, end]' if key in ("h", "t") else f'given "{key}_indices": [start, end]'
+    raise UserError(f'"{key}" must be {shape}, in whole numbers')
+
+
+def _identifier(value: Any) -> str | None:
+    """pandas writes a missing id as NaN, and the others of its column as 7.0."""
+    if isinstance(value, float):
+        value = None if math.isnan(value) else int(value) if value.is_integer() else value
+    return None if value is None else clean(str(value)) or None
+
+
+def _in_tokens(tokens: Sequence[str], entities: Mapping[str, _Given]) -> tuple[str, Entity, Entity]:
+    text, placed = " ".join(tokens), []
+    for key, given in entities.items():
+        _check_range(key, given, len(tokens), "tokens")
+        start, end = (sum(map(len, tokens[:offset])) + offset for offset in (given.start, given.end))
+        placed.append(_placed(key, given, text, start, end - 1))
+    return text, placed[0], placed[1]
+
+
+def _in_text(text: str, entities: Mapping[str, _Given]) -> tuple[str, Entity, Entity]:
+    composed, placed = unicodedata.normalize("NFC", text), []
+    if composed != text and any(_fits(given, composed) and not _fits(given, text) for given in entities.values()):
+        text = composed  # the accents were decomposed after the offsets had been counted
+    for key, given in entities.items():
+        _check_range(key, given, len(text), "characters")
+        if given.name and given.name != text[given.start : given.end] and not _fits(given, text):
+            _check_miscounts(key, given.name, text, given.start, given.end)
+        placed.append(_placed(key, given, text, given.start, given.end))
+    return text, placed[0], placed[1]
+
+
+def _placed(key: str, given: _Given, text: str, start: int, end: int) -> Entity:
+    if not text[start:end].strip() and (given.name != "" or start == end):  # KBP37 has empty mentions
         raise UserError(f'"{key}" marks nothing but white space')
-    identifier = entity.get("id", entity.get("entityid"))
-    return Entity(None if identifier in (None, "") else str(identifier), name or text[start:end].strip(), start, end)
+    return Entity(given.id, given.name or clean(text[start:end]), start, end)
 
 
-def _counts_composed(text: str, start: int, end: int, name: str) -> bool:
-    """Whether the span marks the name, or without one whole words, only once the text's accents are composed."""
-
-    def fits(text: str) -> bool:
-        if name:
-            return _comparable(text[start:end]) == _comparable(name)
-        sides = text[start - 1 : start] + text[end : end + 1]
-        return end <= len(text) and not any(side.isalnum() or unicodedata.combining(side) for side in sides)
-
-    composed = unicodedata.normalize("NFC", text)
-    return composed != text and fits(composed) and not fits(text)
+def _check_range(key: str, given: _Given, length: int, unit: str) -> None:
+    if not 0 <= given.start < given.end <= length:
+        raise UserError(
+            f'"{key}" has pos [{given.start}, {given.end}], which is no span of {length} {unit} (the end is exclusive)'
+        )
 
 
-def _comparable(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+def _check_miscounts(key: str, name: str, text: str, start: int, end: int) -> None:
+    """A name may differ from its mention, but not in these ways."""
+    shown, wanted = text[start:end], name.casefold()
+    if _comparable(" ".join(text.split()[start:end]).strip(".,;:")) == wanted:
+        raise UserError(f'"{key}" counts tokens, but offsets into "text" count characters. Give a "token" list')
+    if text[end : end + 1].isalnum() and _comparable(text[start : end + 1]) == wanted:
+        raise UserError(f'"{key}" marks {shown!r}, one character short of {name!r}. The end must be exclusive')
+    cuts_a_word = any(_INSIDE_WORD.match(text, offset) for offset in (start, end))
+    if cuts_a_word and name in text and name not in shown and len(shown) >= len(name):
+        raise UserError(
+            f'"{key}" marks {shown!r}, but {name!r} starts at {text.index(name)}. Offsets count characters from 0, '
+            "not bytes or UTF-16 units"
+        )
+
+
+def _fits(given: _Given, text: str) -> bool:
+    """Whether the span marks the name or, without one, whole words."""
+    if given.name:
+        return _comparable(text[given.start : given.end]) == given.name.casefold()
+    sides = text[given.start - 1 : given.start] + text[given.end : given.end + 1]
+    return given.end <= len(text) and not any(side.isalnum() or unicodedata.combining(side) for side in sides)
+
+
+def _comparable(mention: str) -> str:
+    return unicodedata.normalize("NFC", mention).casefold()

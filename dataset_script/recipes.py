@@ -29,9 +29,9 @@ def read_recipe(recipe: str | Path, **overrides: Any) -> BuildSettings:
     try:
         values = {key.replace("-", "_"): value for key, value in tomllib.loads(content).items()}
         settings = {name: _locate(name, _check(name, value), path.parent) for name, value in values.items()}
+        return BuildSettings(**settings | overrides)
     except (tomllib.TOMLDecodeError, UserError, RecursionError) as error:
         raise UserError(f"{path}: {error}") from error
-    return BuildSettings(**settings | overrides)
 
 
 def _check(name: str, value: Any) -> Any:

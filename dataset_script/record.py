@@ -10,7 +10,7 @@ SPLITS = ("train", "validation", "test")
 
 @dataclass(kw_only=True)
 class DatasetRecord:
-    origin: str  # "build" or "import"
+    origin: str  # "build", "import" or "verified"
     settings: dict[str, Any]  # never paths: the record is published
     input_fingerprint: str
     relations: list[str]  # NA first

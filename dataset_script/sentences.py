@@ -33,9 +33,9 @@ _DOTTED_ORDINALS = frozenset({"cs", "da", "de", "et", "fi", "hr", "hu", "nb", "n
 
 def clean(text: str) -> str:
     """Compose accents, drop invisible characters and reduce white space to single spaces."""
-    if not text.isprintable():
-        text = _INVISIBLE.sub("", text)
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    if text.isprintable() and "  " not in text:  # most text, and several times faster
+        return unicodedata.normalize("NFC", text.strip())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def split_sentences(text: str, language: str) -> Iterator[str]:

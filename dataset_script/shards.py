@@ -22,7 +22,6 @@ from ..common.errors import UserError
 from ..common.output import replacing
 from ..common.progress import progress_bar
 from .cache import Cache
-from .clusters import run_on_ray, run_on_slurm
 from .executor import run_locally
 
 Shard = TypeVar("Shard")
@@ -58,15 +57,15 @@ class Runner:
         return Results(files, _read_counts(files))
 
 
-def run_shards(work: Work[Shard], shards: Sequence[Shard], schema: pa.Schema, folder: Path, workers: int) -> Counts:
-    """Write the rows of `work(shard, counts)` to `folder/*.parquet` on this machine, and return the summed counts.
+def run_shards(work: Work[Shard], shards: Sequence[Shard], schema: pa.Schema, folder: Path, workers: int) -> Results:
+    """Write the rows of `work(shard, counts)` to `folder/*.parquet` on this machine, without a cache.
 
     The folder's name labels the progress bar.
     """
     folder.mkdir()
     jobs = {folder / f"{number}.parquet": shard for number, shard in enumerate(shards)}
     _run(_Step(folder.name, work, schema, folder), jobs, workers, "local", {})
-    return _read_counts(jobs)
+    return Results(list(jobs), _read_counts(jobs))
 
 
 class _Step(PipelineStep, Generic[Shard]):
@@ -101,8 +100,6 @@ class _Step(PipelineStep, Generic[Shard]):
 
 
 def _run(step: _Step, jobs: Mapping[Path, Any], workers: int, executor: str, sbatch: Mapping[str, str]) -> None:
-    if "::" in str(step.folder):
-        raise UserError("The folder to write has '::' in its path, so load_dataset could not open it. Choose another.")
     waiting = [target for target in jobs if not target.exists()]
     for number, target in enumerate(waiting):
         (step.folder / f"{number}.shard").write_bytes(pickle.dumps((target.absolute(), jobs[target])))
@@ -111,8 +108,10 @@ def _run(step: _Step, jobs: Mapping[Path, Any], workers: int, executor: str, sba
 
     with progress_bar(step.title, len(jobs), "shards", initial=len(jobs) - len(waiting)) as bar:
         if waiting and executor == "local":
-            run_locally(step, step.shards, workers, step.folder, bar.update)
+            run_locally(step, step.shards, workers, bar.update)
         elif waiting:  # starting a task on a cluster takes seconds, so there each worker is one task with many shards
+            from .clusters import run_on_ray, run_on_slurm
+
             run_tasks = run_on_ray if executor == "ray" else functools.partial(run_on_slurm, sbatch=sbatch)
             with _watching(waiting, bar.update):
                 run_tasks(step, workers, step.folder)

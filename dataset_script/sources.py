@@ -1,6 +1,7 @@
 """From what the user names, a path, a URL or a Hub dataset, to files on this machine."""
 
 import re
+import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -25,7 +26,7 @@ def sources_by_language(text: Sequence[str]) -> dict[str, list[str]]:
     for value in text:
         language, _, source = str(value).partition("=")
         if not source or is_remote(value):
-            raise UserError(f"--text takes LANG=PATH, such as --text en={value}")
+            raise UserError(f"--text takes LANG=PATH, such as --text en={shlex.quote(str(value))}")
         sources.setdefault(language_code(language), []).append(source)
     return dict(sorted(sources.items()))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..common.errors import UserError
 from .instances import Entity, Instance, language_of, relation_of
+from .sentences import clean
 
 TAG = re.compile("(</?e[12]>)")
 TAGS = ("<e1>", "</e1>", "<e2>", "</e2>")
@@ -39,8 +40,8 @@ def from_tagged(fields: Mapping[str, Any], row: int) -> Instance:
     if not TAG.search(fields["text"]):
         raise UserError('expected <e1> and <e2> tags in the text, or the entities "h" and "t"')
     text, *spans = parse_tags(fields["text"])
-    head, tail = (Entity(None, text[start:end].strip(), start, end) for start, end in spans)
-    relation = relation_of(fields.get("relation", fields.get("label")))
+    head, tail = (Entity(None, clean(text[start:end]), start, end) for start, end in spans)
+    relation = relation_of(fields.get("relation"))
     return Instance(text, relation, head, tail, language_of(fields.get("language")), bag=str(row))
 
 

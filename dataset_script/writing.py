@@ -1,27 +1,56 @@
 """Writing a dataset folder: Parquet files, the record and the card."""
 
+import contextlib
 import dataclasses
+import logging
 import re
 import shutil
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import cast
 
+import duckdb
 from datasets.info import DatasetInfo, DatasetInfosDict
 from datasets.utils import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
-from huggingface_hub import DatasetCard, DatasetCardData
+from huggingface_hub import DatasetCardData
 
+from ..common.errors import UserError
 from ..common.files import file_digest, fingerprint
 from ..common.formats import DATASET, DATASET_DATA
-from ..common.output import Output
+from ..common.output import Output, claim
 from ..common.progress import progress_bar
-from ..hub_cards.cards import write_dataset_card
+from ..hub_cards.cards import dataset_card
+from ..hub_cards.edits import keeping_edits, read_edits
 from .attribution import known_sources
 from .builder import DisrexBuilder, dataset_features
-from .database import Database
+from .database import Database, open_database
 from .record import ALL_LANGUAGES, SPLITS, DatasetRecord
 from .releases import RELEASES
 from .stats import measure
 from .stats_tables import detail_tables, summary_table
+
+logger = logging.getLogger(__name__)
+
+_CARD = "README.md"
+_ORIGINS = {"build": "a built", "import": "an imported", "verified": "a verified"}
+
+
+@contextlib.contextmanager
+def new_dataset(folder: Path, origin: str, threads: int) -> Iterator[tuple[Database, Output]]:
+    """Claim a folder, and open a database in it. A dataset there gives way only to one of the same origin."""
+    if "::" in str(folder.absolute()):
+        raise UserError(f"{folder} has '::' in its path, so load_dataset could not open it. Choose another folder.")
+    with claim(folder, DATASET) as output, open_database(output.scratch, threads) as db:
+        if DATASET.is_at(folder) and (earlier := DATASET.read(folder)["origin"]) != origin:
+            raise UserError(
+                f"{folder} holds {_ORIGINS[earlier]} dataset, which {_ORIGINS[origin]} one does not replace. "
+                "Choose another --out, or delete that folder."
+            )
+        read_edits(folder / _CARD)  # a card that cannot be merged stops the work before it starts
+        try:
+            yield db, output
+        except duckdb.OutOfMemoryException as error:
+            cause = str(error).partition("\n")[0]
+            raise UserError(f"This needs more memory. Use a larger machine, or fewer cores. {cause}") from error
 
 
 def write_dataset(db: Database, record: DatasetRecord, output: Output) -> DatasetRecord:
@@ -30,25 +59,8 @@ def write_dataset(db: Database, record: DatasetRecord, output: Output) -> Datase
     The rows go to `data/<content hash>/`, beside the earlier ones, and the card that points to them moves in last.
     So `load_dataset` sees one whole dataset at every moment, and never serves cached rows of another.
     """
-    counts = _count(db)
-    built = output.scratch / "configs"
-    were_shown = not are_progress_bars_disabled()
-    disable_progress_bars()
-    try:
-        with progress_bar("Writing", len(counts), "configs") as bar:
-            for config, splits in counts.items():
-                cache = str(output.scratch / "cache")
-                builder = DisrexBuilder(db, record.relations, list(splits), config_name=config, cache_dir=cache)
-                builder.download_and_prepare(str(built / config), file_format="parquet")
-                bar.update()
-    finally:
-        if were_shown:
-            enable_progress_bars()
-
-    files = {
-        config: {split: sorted((built / config).glob(f"disrex-{split}*.parquet")) for split in splits}
-        for config, splits in counts.items()
-    }
+    counts, built = _count(db), output.scratch / "configs"
+    files = _run_builder(db, record, counts, built)
     content_hash = fingerprint(
         f"{path.relative_to(built).as_posix()} {file_digest(path)}" for path in sorted(built.glob("*/*.parquet"))
     )
@@ -63,15 +75,38 @@ def write_dataset(db: Database, record: DatasetRecord, output: Output) -> Datase
         names = {config: {split: [*map(stage, files[config][split])] for split in files[config]} for config in files}
         record = dataclasses.replace(record, content_hash=content_hash, files=names, counts=counts)
         DATASET.write(staged, dataclasses.asdict(record))
-        _write_card(db, record, staged)
+        (staged / _CARD).write_text(keeping_edits(_card(db, record), output.folder / _CARD), encoding="utf-8")
 
     for folder in (output.folder / "data").iterdir():
         if folder.name != content_hash and re.fullmatch(DATASET_DATA, f"data/{folder.name}"):
             shutil.rmtree(folder)
+            logger.info("The new rows have replaced the earlier ones in %s.", output.folder)
     return record
 
 
-def _write_card(db: Database, record: DatasetRecord, folder: Path) -> None:
+def _run_builder(
+    db: Database, record: DatasetRecord, configs: Mapping[str, Mapping[str, object]], folder: Path
+) -> dict[str, dict[str, list[Path]]]:
+    """The Parquet files, by config and split."""
+    were_shown = not are_progress_bars_disabled()
+    disable_progress_bars()
+    try:
+        with progress_bar("Writing", len(configs), "configs") as bar:
+            for config, splits in configs.items():
+                cache = str(folder.with_name("cache"))
+                builder = DisrexBuilder(db, record.relations, list(splits), config_name=config, cache_dir=cache)
+                builder.download_and_prepare(str(folder / config), file_format="parquet")
+                bar.update()
+    finally:
+        if were_shown:
+            enable_progress_bars()
+    return {
+        config: {split: sorted((folder / config).glob(f"disrex-{split}*.parquet")) for split in splits}
+        for config, splits in configs.items()
+    }
+
+
+def _card(db: Database, record: DatasetRecord) -> str:
     statistics = measure(db, record)
     release = RELEASES.get(record.settings.get("release", ""))
     extras = {
@@ -79,13 +114,10 @@ def _write_card(db: Database, record: DatasetRecord, folder: Path) -> None:
         "sources": known_sources(db, record),
         "release_title": release and release.title,
     }
-    write_dataset_card(folder, dataclasses.asdict(record) | extras)
-
-    card = DatasetCard.load(folder / "README.md")
+    metadata = DatasetCardData(license=record.settings.get("license"))
     info = DatasetInfo(features=dataset_features(db, record.relations))
-    DatasetInfosDict(dict.fromkeys(record.files, info)).to_dataset_card_data(cast(DatasetCardData, card.data))
-    card.data["license"] = record.settings.get("license")
-    card.save(folder / "README.md")
+    DatasetInfosDict(dict.fromkeys(record.files, info)).to_dataset_card_data(metadata)
+    return dataset_card(dataclasses.asdict(record) | extras, **metadata.to_dict())
 
 
 def _count(db: Database) -> dict[str, dict[str, dict[str, int]]]:

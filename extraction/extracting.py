@@ -14,9 +14,11 @@ from ..common.files import find_files
 from ..common.output import check_replaceable, replacing
 from ..common.progress import progress_bar
 from ..dataset_script.cache import Cache
-from ..dataset_script.sources import check_sources, fetch_files, is_remote, sources_by_language
+from ..dataset_script.sources import check_sources, is_remote, sources_by_language
+from ..dataset_script.text_files import text_files
 from .extractor import Extractor
 from .occurrences import Occurrence
+from .ranking import best_first
 from .reading import Reading, read_occurrences
 from .resuming import workspace_of
 from .scoring import Fact
@@ -32,12 +34,18 @@ def extract(settings: ExtractSettings) -> Iterator[Fact]:
     >>> for fact in extract(ExtractSettings("runs/spans", text=["en=news", "de=nachrichten"], kb=["facts.csv"])):
     ...     print(fact["head"], fact["relation"], fact["tail"], fact["evidence"][0]["text"])
     """
-    with open_extraction(settings) as (extractor, reading):
-        yield from _facts(extractor, reading)
+    if settings.out:
+        raise UserError("extract gives the facts to you, and writes nothing. For a file, call extract_to_file.")
+
+    def stream() -> Iterator[Fact]:
+        with open_extraction(settings) as (extractor, reading):
+            yield from _facts(extractor, reading)
+
+    return stream()
 
 
 def extract_to_file(settings: ExtractSettings) -> None:
-    """Write the facts to `settings.out`, which appears whole or not at all, or else to standard output."""
+    """Write the facts to `settings.out`, best first and whole or not at all, or else stream them to standard output."""
     writer, out = WRITERS[settings.output_format()], settings.out and Path(settings.out)
     if out and out.is_file():
         if out.resolve() in (
@@ -53,7 +61,10 @@ def extract_to_file(settings: ExtractSettings) -> None:
             partial = stack.enter_context(replacing(out, keep_earlier=True))
             file = stack.enter_context(partial.open("w", encoding=writer.encoding, newline=""))
         extractor, reading = stack.enter_context(open_extraction(settings, cache))
-        writer.write(file, _facts(extractor, reading, cache), extractor.relation_iris)
+        facts = _facts(extractor, reading, cache)
+        writer.write(file, best_first(facts, cache.folder) if cache else facts, extractor.relation_iris)
+    if out:
+        logger.info("Wrote %s.", out)
 
 
 @contextlib.contextmanager
@@ -63,7 +74,7 @@ def open_extraction(settings: ExtractSettings, cache: Cache | None = None) -> It
     check_sources(_inputs(settings))
     options = {field.name: getattr(settings, field.name) for field in dataclasses.fields(ExtractorSettings)}
     with contextlib.closing(Extractor(languages=list(sources), **options)) as extractor:
-        files = {language: fetch_files(own, language) for language, own in sources.items()}
+        files = {language: text_files(own, language, settings.text_column) for language, own in sources.items()}
         with read_occurrences(files, extractor.pipelines, extractor.aliases, settings, cache) as reading:
             for language in sources:
                 counts = [f"{n:,} {what}" for (group, what), n in reading.counts.items() if group == language and n]

@@ -46,7 +46,7 @@ class _Shard(NamedTuple):
 
 @contextlib.contextmanager
 def read_occurrences(
-    files: Mapping[str, Sequence[Path]],
+    files: Mapping[str, Sequence[InputFile]],
     pipelines: Mapping[str, str | None],
     aliases: Mapping[str, AliasIndex],
     settings: ExtractSettings,
@@ -59,13 +59,13 @@ def read_occurrences(
     ):
         runner = Runner(Path(folder), cache or Cache(folder), settings.workers or available_cores())
         shards = []
-        for language, paths in files.items():
+        for language, own in files.items():
             pipeline, index = pipelines[language], aliases.get(language)
             finding = language, pipeline_fingerprint(pipeline), index and index.digest
             options = settings.text_column, settings.linked_only, settings.max_entities
             shards += [
                 ((key, finding, options), _Shard(pieces, language, pipeline, index, settings))
-                for key, pieces in plan_shards([*map(InputFile.at, paths)], text_format, runner.cache)
+                for key, pieces in plan_shards(own, text_format, runner.cache)
             ]
         try:
             written, counts = runner.run("Finding entities", _read_shard, shards, _SCHEMA)

@@ -12,7 +12,7 @@ from huggingface_hub import CardData
 THIS_FOLDER = "path/to/this/folder"
 
 
-def write_dataset_card(folder: Path, record: Mapping[str, Any]) -> None:
+def dataset_card(record: Mapping[str, Any], **metadata: Any) -> str:
     """The card's `configs` are what `load_dataset` reads, and its cache key."""
     configs = [
         {
@@ -24,8 +24,8 @@ def write_dataset_card(folder: Path, record: Mapping[str, Any]) -> None:
         for config, splits in record["files"].items()
     ]
     languages = [config for config in record["files"] if config != "all"]
-    metadata = {"language": languages, "task_categories": ["text-classification"], "configs": configs}
-    _write(folder, "dataset_card.md.jinja", metadata, **record, languages=languages)
+    metadata |= {"language": languages, "task_categories": ["text-classification"], "configs": configs}
+    return _render("dataset_card.md.jinja", metadata, **record, languages=languages)
 
 
 def write_model_card(folder: Path, record: Mapping[str, Any]) -> None:
@@ -46,10 +46,10 @@ def write_model_card(folder: Path, record: Mapping[str, Any]) -> None:
             "metrics": [{"type": name, "value": round(value, 4)} for name, value in metrics.items()],
         }
         metadata["model-index"] = [{"name": f"disrex-{record['settings']['head']}", "results": [result]}]
-    _write(folder, "model_card.md.jinja", metadata, **record)
+    (folder / "README.md").write_text(_render("model_card.md.jinja", metadata, **record), encoding="utf-8")
 
 
-def _write(folder: Path, template: str, metadata: Mapping[str, Any], **values: Any) -> None:
+def _render(template: str, metadata: Mapping[str, Any], **values: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         undefined=jinja2.StrictUndefined,
@@ -59,7 +59,7 @@ def _write(folder: Path, template: str, metadata: Mapping[str, Any], **values: A
     environment.filters["text"] = _as_text
     header = CardData(**metadata, tags=["disrex", "relation-extraction", "distant-supervision"]).to_yaml()
     body = environment.get_template(template).render(**values, this_folder=THIS_FOLDER)
-    (folder / "README.md").write_text(f"---\n{header}\n---\n\n{body}", encoding="utf-8")
+    return f"---\n{header}\n---\n\n{body}"
 
 
 def _as_text(value: Any) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from ...common.errors import UserError
 from ...common.languages import language_code
-from ...common.tables import read_table
-from ..record import NA
-from ..relation_names import is_iri
+from ...common.tables import Columns, NoHeaderError, read_table
+from ..relation_names import is_iri, is_na
 from ..sentences import clean
+from .iris import resource_named
 from .pieces import Format, Piece
 from .statements import Statement, wikidata_id
 
@@ -33,51 +33,75 @@ _HEADER_WORD = re.compile(
     r"head|relation|tail|subject|predicate|object|source|target|label|name|(e|entity)[ _]?[12]|entity"
 )
 _NAMING_RELATIONS = ("alias", "aliases")
+_MISSING = frozenset({"NULL", "null", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "\\N", "-"})
+_REMEMBERED = 2**18
 _BETWEEN_ALIASES = re.compile("[|;]")
 
 
 def _read(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
-    yield from _read_aliases(piece, tally) if _lists_aliases(piece) else _read_facts(piece, tally)
+    has_header = _has_header(piece, _FACTS, 3)
+    lists_aliases = not has_header and _has_header(piece, _ALIASES, 2)
+    yield from _read_aliases(piece, tally) if lists_aliases else _read_facts(piece, tally, has_header)
     piece.file.check_unchanged()
 
 
 FACT_TABLE = Format(_read, None)
 
 
-def _lists_aliases(piece: Piece) -> bool:
-    def has_header(columns: dict[str, tuple[str, ...]], required: int) -> bool:
-        try:
-            next(read_table(piece.path, columns, optional=list(columns)[required:]), None)
-        except UserError as error:
-            return "needs a header" not in str(error)
-        return True
-
-    return not has_header(_FACTS, 3) and has_header(_ALIASES, 2)
+def _has_header(piece: Piece, columns: Columns, required: int) -> bool:
+    try:
+        next(read_table(piece.path, columns, optional=list(columns)[required:]), None)
+    except NoHeaderError:
+        return False
+    return True
 
 
-def _read_facts(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
+def _read_facts(piece: Piece, tally: Counter[str], has_header: bool) -> Iterator[Statement]:
     numbered: dict[str, dict[str, str]] = {"head": {}, "tail": {}}
-    for line, cells in read_table(piece.path, _FACTS, optional=list(_FACTS)[3:], headerless=True):
-        if line == 1 and any(_HEADER_WORD.fullmatch(cell.lower()) for cell in cells.values()):
+    described: set[tuple[str, str, bool, str]] = set()
+    rows = read_table(piece.path, _FACTS, optional=list(_FACTS)[3:], headerless=True)
+    for number, (line, cells) in enumerate(rows):
+        if not (number or has_header) and any(_HEADER_WORD.fullmatch(cell.lower()) for cell in cells.values()):
             raise UserError(f"{piece.path} needs a header row with all the columns head, relation, tail.")
         tally["rows"] += 1
-        row = {column: clean(cell) for column, cell in cells.items()}
-        head, tail = (_resource(row.get(f"{side}_id") or row[side]) for side in ("head", "tail"))
+        row = {column: _id(cell) if column.endswith("_id") else clean(cell) for column, cell in cells.items()}
+        head, tail = _entity(row["head"], row.get("head_id")), _entity(row["tail"], row.get("tail_id"))
         if not (head and row["relation"] and tail):
             tally["skipped: empty cell"] += 1
             continue
         _check_numbers(row, numbered, piece, line)
         is_naming = row["relation"].lower() in _NAMING_RELATIONS
         for side, resource in [("head", head)] if is_naming else [("head", head), ("tail", tail)]:
-            if row[side] and not is_iri(row[side]):
-                yield "label", resource, "", row[side]
-                if not row.get(f"{side}_id"):
-                    yield "named", resource, "", ""
-            yield from _aliases(resource, "", row.get(f"{side}_aliases", ""))
+            description = resource, row[side], bool(row.get(f"{side}_id")), row.get(f"{side}_aliases", "")
+            if description not in described:  # an entity stands in many rows
+                described.add(description)
+                yield from _names(*description)
+        if len(described) > _REMEMBERED:
+            described.clear()
         if is_naming:
             yield from _aliases(head, "", row["tail"])
-        elif row["relation"] != NA:
+        elif not is_na(row["relation"]):
             yield "fact", head, row["relation"], tail
+
+
+def _names(resource: str, name: str, has_id: bool, aliases: str) -> Iterator[Statement]:
+    if name and not is_iri(name):
+        yield "label", resource, "", name
+        if not has_id:
+            yield "named", resource, "", ""
+    yield from _aliases(resource, "", aliases)
+
+
+def _id(cell: str) -> str:
+    """Databases and pandas write a missing id as a word, and pandas then writes the others as `7.0`."""
+    if cell in _MISSING:
+        return ""
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else clean(cell)
+
+
+def _entity(name: str, given_id: str | None) -> str:
+    """Without a column of ids, the name may be an id. Beside an empty id it is only a name."""
+    return resource_named(name) if given_id == "" and not is_iri(name) else _resource(given_id or name)
 
 
 def _check_numbers(row: dict[str, str], names: dict[str, dict[str, str]], piece: Piece, line: int) -> None:

@@ -18,9 +18,13 @@ _ITEM = re.compile(r"Q\d+")
 def resource_of(iri: str) -> str:
     """One spelling for each resource: a bare id or name, or the IRI without percent escapes."""
     if iri.startswith(_NEW):
-        name = unquote(iri.removeprefix(_NEW))
-        return iri if is_iri(name) or _ITEM.fullmatch(name) else name  # the car Q5 is not Wikidata's Q5
+        return resource_named(unquote(iri.removeprefix(_NEW)))
     return wikidata_id(iri) or (unquote(iri, errors="backslashreplace") if "%" in iri else iri).removeprefix(_OWN)
+
+
+def resource_named(name: str) -> str:
+    """An entity that has no id goes by its name, unless that looks like an id: the car Q5 is not Wikidata's Q5."""
+    return _NEW + quote(name, "") if is_iri(name) or _ITEM.fullmatch(name) else name
 
 
 def predicate_of(iri: str) -> str:

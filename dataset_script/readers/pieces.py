@@ -14,7 +14,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...common.errors import UserError
-from ...common.files import MAX_RECORD_BYTES, as_text, file_digest, open_bytes, open_text, plain_suffix
+from ...common.files import (
+    MAX_RECORD_BYTES,
+    as_text,
+    file_digest,
+    open_bytes,
+    open_text,
+    place,
+    plain_name,
+    plain_suffix,
+)
 from ...common.machine import available_cores
 from ...common.output import replacing
 from ...common.progress import progress_bar
@@ -32,13 +41,14 @@ _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".zst", ".rar")
 
 class InputFile(NamedTuple):
     path: Path
+    name: str  # the source of documents that give none
     digest: str = ""
     stamp: tuple[int, int] | None = None  # its size and time when the digest was taken
 
     @classmethod
-    def at(cls, path: Path) -> "InputFile":
+    def at(cls, path: Path, name: str = "") -> "InputFile":
         stamp = _stamp(path)
-        return cls(path.absolute(), file_digest(path), stamp)
+        return cls(path.absolute(), name or plain_name(path), file_digest(path), stamp)
 
     def check_unchanged(self) -> None:
         """Otherwise its new content would be cached under its old digest."""
@@ -56,7 +66,7 @@ class Piece(NamedTuple):
 
     @classmethod
     def whole(cls, path: Path) -> "Piece":
-        return cls(InputFile(path))
+        return cls(InputFile(path, plain_name(path)))
 
     @property
     def path(self) -> Path:
@@ -69,12 +79,12 @@ class Piece(NamedTuple):
                 if self.plan and (blocks := json.loads(self.plan.read_bytes())["blocks"]):
                     file.set_block_offsets(dict(blocks))
                 file.seek(self.start)
-            yield as_text(file, self.path, None if self.end is None else self.end - self.start)
+            with as_text(file, self.path, self.start, self.end) as text:
+                yield text
         self.file.check_unchanged()
 
     def at(self, line: int) -> str:
-        """A place, for a message."""
-        return f"{self.path}, line {line}" + (f" after byte {self.start:,} of its text" if self.start else "")
+        return place(self.path, line, self.start)
 
 
 @dataclass(frozen=True)
@@ -115,7 +125,7 @@ def plan_shards(
             shards.append([Piece(file)])
             filled = 0
         filled += size
-    return [([(p.file.digest, p.path.name, p.start, p.end) for p in pieces], pieces) for pieces in shards]
+    return [([(p.file.digest, p.path.name, p.file.name, p.start, p.end) for p in pieces], pieces) for pieces in shards]
 
 
 def _cut(file: InputFile, boundary: re.Pattern[bytes] | str | None, cache: Cache) -> list[Piece]:

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...common.files import plain_name
 from .document import Document
 from .pieces import Format, Piece
 
@@ -17,9 +16,8 @@ _ENDS_MIDWAY = re.compile(r"(,| [a-zà-ÿ]{1,3})$")  # a comma, or a word such a
 
 def _read(piece: Piece, tally: Counter[str]) -> Iterator[Document]:
     """Each paragraph is a document."""
-    source = plain_name(piece.path)
     with piece.open() as lines:
-        yield from (Document(paragraph, source) for paragraph in _unwrap(lines))
+        yield from (Document(paragraph, piece.file.name) for paragraph in _unwrap(lines))
 
 
 # After a blank line or a full stop, if one is near.

@@ -1,14 +1,13 @@
-"""Reading documents that are records with a field of text: JSON Lines, Parquet and CSV."""
+"""Reading documents that are records with a field of text: JSON, Parquet and CSV."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...common.errors import UserError
-from ...common.files import plain_name
+from ...common.json_lines import array_items, json_objects
 from ...common.tables import read_table
-from .document import Document, without_path
+from .document import MAX_DOCUMENT_CHARACTERS, Document, without_path
 from .pieces import Piece, open_parquet
 from .wikiextractor import tidy_extracted
 
@@ -16,26 +15,22 @@ _SOURCES = ("url", "title", "id")
 _PARQUET_BATCH = 256
 
 
-def parse_json(line: str, piece: Piece, number: int) -> Any:
-    try:
-        return json.loads(line)
-    except RecursionError:
-        raise UserError(f"{piece.at(number)}: the JSON is nested too deeply, by about 1,000 levels or more.") from None
-    except ValueError as error:
-        cause = getattr(error, "msg", error)
-        raise UserError(f"{piece.at(number)}: expected one JSON object a line ({cause}).") from error
-
-
 def read_json_lines(piece: Piece, tally: Counter[str], column: str) -> Iterator[Document]:
     with piece.open() as lines:
-        for number, line in enumerate(lines, start=1):
-            if line.isspace():
-                continue
-            record = parse_json(line, piece, number)
-            fields = {_key(key): value for key, value in record.items()} if isinstance(record, dict) else {}
-            if not isinstance(text := fields.get(_key(column), 0), str | None):
-                raise _no_text(piece.at(number), column, list(fields))
-            yield _document(tidy_extracted(text) if text and "revid" in fields else text, fields, piece)
+        yield from (_from_json(record, piece, line, column) for line, record in json_objects(lines, piece.at))
+
+
+def read_json_array(piece: Piece, tally: Counter[str], column: str) -> Iterator[Document]:
+    with piece.open() as text:
+        items = array_items(text, piece.at, MAX_DOCUMENT_CHARACTERS)
+        yield from (_from_json(record, piece, line, column) for line, record, _ in items)
+
+
+def _from_json(record: Any, piece: Piece, line: int, column: str) -> Document:
+    fields = {_key(key): value for key, value in record.items()} if isinstance(record, dict) else {}
+    if not isinstance(text := fields.get(_key(column), 0), str | None):
+        raise _no_text(piece.at(line), column, list(fields))
+    return _document(tidy_extracted(text) if text and "revid" in fields else text, fields, piece)
 
 
 def read_parquet(piece: Piece, tally: Counter[str], column: str) -> Iterator[Document]:
@@ -67,7 +62,7 @@ def _key(name: str) -> str:
 
 def _document(text: str | None, fields: Mapping[str, Any], piece: Piece) -> Document:
     given = (str(fields[key]).strip() for key in _SOURCES if fields.get(key) is not None)
-    return Document(text or "", without_path(next(filter(None, given), None) or plain_name(piece.path)))
+    return Document(text or "", without_path(next(filter(None, given), None) or piece.file.name))
 
 
 def _no_text(place: str, column: str, names: list[str]) -> UserError:

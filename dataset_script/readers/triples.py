@@ -18,6 +18,7 @@ from .statements import Statement, primary_language
 logger = logging.getLogger(__name__)
 
 _BLOCK_LINES = 256
+_BROKEN_LINES, _BROKEN_SHARE = 10, 0.01  # past both, so many facts would be lost that pairs would be falsely NA
 _OWL = "http://www.w3.org/2002/07/owl#"
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _KINDS = {
@@ -55,7 +56,7 @@ N_TRIPLES = Format(_read, LINES)
 
 
 def _read_triples(piece: Piece, tally: Counter[str]) -> Iterator[Quad]:
-    """Published dumps hold a few broken lines, so those are counted and skipped, unless they are the rule."""
+    """Published dumps hold a few broken lines, so those are counted and skipped, up to a limit."""
     read, broken = 0, []
     with piece.open() as file:
         lines = ((number, line) for number, line in enumerate(file, start=1) if line.lstrip()[:1] not in ("", "#"))
@@ -71,6 +72,8 @@ def _read_triples(piece: Piece, tally: Counter[str]) -> Iterator[Quad]:
             yield from triples
     if len(broken) > read:
         raise UserError(f"{piece.at(broken[0])}: this is not N-Triples, `<subject> <predicate> <object> .` a line.")
+    if len(broken) > max(_BROKEN_LINES, _BROKEN_SHARE * read):
+        raise UserError(f"{piece.at(broken[0])}: this and {len(broken) - 1:,} more lines are not N-Triples.")
     tally["triples"] += read
     if broken:
         tally["skipped: syntax error"] += len(broken)

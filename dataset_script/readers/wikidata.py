@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...common.errors import UserError
+from ...common.json_lines import json_object
 from ..sentences import clean
 from .pieces import LINES, Format, Piece, first_line
-from .records import parse_json
 from .statements import Statement, primary_language
 
 _PROPERTY = "http://www.wikidata.org/prop/direct/"  # as in Wikidata's own N-Triples
@@ -20,7 +20,7 @@ def _read(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
         for number, line in ((number, raw.strip()) for number, raw in enumerate(lines, start=1) if not raw.isspace()):
             if line in ("[", "]"):
                 continue
-            entity = parse_json(line.removesuffix(","), piece, number)
+            entity = json_object(line.removesuffix(","), number, piece.at)
             try:
                 if entity["type"] == "item":
                     tally["items"] += 1
@@ -30,7 +30,8 @@ def _read(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
                     tally["skipped: not an item"] += 1
             except (LookupError, TypeError, AttributeError) as error:
                 raise UserError(
-                    f"{piece.at(number)}: this is not one entity of a Wikidata dump ({error!r})."
+                    f"{piece.at(number)}: this is not one entity of a Wikidata dump ({error!r}). "
+                    "Give your own facts as a CSV file with the columns head, relation, tail."
                 ) from error
     if piece.end is None and line != "]" and first_line(piece.path) == "[":
         raise UserError(f"{piece.path} is cut off: it has no closing bracket. Download it again.")

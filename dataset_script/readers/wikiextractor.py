@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...common.errors import UserError
-from ...common.files import plain_name
 from .document import GAP, MAX_DOCUMENT_CHARACTERS, Document
 from .pieces import Format, Piece
 
@@ -39,7 +38,7 @@ def _read(piece: Piece, tally: Counter[str]) -> Iterator[Document]:
                 if size > MAX_DOCUMENT_CHARACTERS:
                     tally["skipped: too large"] += 1
                 else:
-                    yield Document(tidy_extracted(text), attributes.get("url") or title or plain_name(piece.path))
+                    yield Document(tidy_extracted(text), attributes.get("url") or title or piece.file.name)
                 attributes = None
             elif line and attributes is None:
                 raise UserError(f"{piece.at(number)}: text stands outside any <doc>.")

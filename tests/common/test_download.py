@@ -54,6 +54,14 @@ def test_a_changed_file_is_neither_spliced_nor_stale(server, earlier, new, tags)
     assert download(server.file).read_bytes() == new
 
 
+def test_the_old_copy_stays_until_the_new_one_has_arrived(server):
+    path = download(server.file)
+    server.files["/a b.txt"] = NEW
+    interrupt(server)
+    assert path.read_bytes() == OLD
+    assert download(server.file).read_bytes() == NEW and server.requests[-1][1] == "bytes=150-"
+
+
 def test_a_checksum_is_verified_and_then_spares_the_request(server):
     server.tags = False
     interrupt(server, checksum=MD5)

@@ -43,6 +43,19 @@ def test_another_encoding_is_refused(tmp_path, encoding):
         read(tmp_path / "text")
 
 
+@pytest.mark.parametrize("line", [1, 3, 5_000])
+def test_the_line_that_is_not_utf_8_is_named(tmp_path, line):
+    (tmp_path / "text").write_bytes("Köln\r\n".encode() * (line - 1) + "Köln\r\nUlm\r\n".encode("latin-1"))
+    with pytest.raises(UserError, match=f"text, line {line}: "), open_text(tmp_path / "text") as lines:
+        list(lines)
+
+
+def test_a_workbook_is_to_be_saved_as_csv(tmp_path):
+    (tmp_path / "facts.xlsx").write_bytes(b"PK\3\4\xff")
+    with pytest.raises(UserError, match="Save it as CSV UTF-8"):
+        read(tmp_path / "facts.xlsx")
+
+
 def test_an_endless_line_is_refused(tmp_path):
     (tmp_path / "a.gz").write_bytes(gzip.compress(b"a" * 2**20) * 1_000)
     with pytest.raises(UserError, match=r"a\.gz has a line of more than 64 MiB"):
@@ -57,3 +70,9 @@ def test_files_folders_and_globs_give_each_data_file_once(tmp_path):
     assert [path.name for path in found] == ["a [1].txt", "b.txt"]
     with pytest.raises(UserError, match="No files found"):
         find_files([tmp_path / "*.jsonl"])
+
+
+def test_a_glob_may_start_in_a_folder_whose_name_looks_like_one(tmp_path):
+    (tmp_path / "papers [2024]").mkdir()
+    (tmp_path / "papers [2024]/a.txt").touch()
+    assert find_files([tmp_path / "papers [2024]/*.txt"]) == [tmp_path / "papers [2024]/a.txt"]

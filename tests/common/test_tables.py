@@ -15,7 +15,13 @@ def read(path, content, **options):
 
 @pytest.mark.parametrize(
     "content",
-    ["head,tail\nKöln,a b\n", "\ufeffMy facts\r\n\r\nTAIL; Subject\r\na\xa0b ;Ko\u0308ln\r\n;\r\n", "Köln\ta b"],
+    [
+        "head,tail\nKöln,a b\n",
+        "\ufeffMy facts\r\n\r\nTAIL; Subject\r\na\xa0b ;Ko\u0308ln\r\n;\r\n",
+        "Köln\ta b",
+        "\t\nKöln\ta b\t\n",
+        "head,tail\nKöln,a b\nhead,tail\n",
+    ],
 )
 def test_a_table_as_people_save_it(tmp_path, content):
     assert read(tmp_path / "t.csv", content, headerless=True) == [{"head": "Köln", "tail": "a b"}]

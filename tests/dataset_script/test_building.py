@@ -6,7 +6,7 @@ from corpus import all_rows, build_from, labels, mentions, triple, write_lines
 from datasets import load_dataset
 
 from disrex.common.errors import UserError
-from disrex.dataset_script import BuildSettings, StoredDataset, build
+from disrex.dataset_script import BuildSettings, ImportSettings, StoredDataset, build, import_dataset
 
 KB = [*labels("Ulm Germany"), triple("Ulm", "country", "Germany")]
 
@@ -63,6 +63,32 @@ def test_a_rebuild_stopped_at_any_move_leaves_a_whole_dataset(tmp_path, monkeypa
         build_from(tmp_path, KB, [new])
     assert texts(load_dataset(str(out))) in ({old}, {new})
     assert texts({"all": all_rows(StoredDataset(out))}) == {old}
+
+
+def test_a_rebuild_keeps_what_was_written_in_the_card(tmp_path):
+    card = build_from(tmp_path, KB, ["Ulm is in Germany."], license="mit").folder / "README.md"
+    edited = card.read_text().replace("language:", "pretty_name: Towns\nlanguage:").replace("# A relation", "# My")
+    card.write_text(edited + "\n## Contact\n\nWrite to us.\n", newline="\r\n")
+    for _ in range(2):
+        build_from(tmp_path, KB, {"de": ["Ulm ist in Germany."]})
+        text = card.read_text()
+        assert [text.count(own) for own in ("pretty_name: Towns", "# My extraction", "Write to us.", "<!--")] == [1] * 4
+        assert "| de |" in text and "| en |" not in text and "license: mit" not in text
+    assert texts(load_dataset(str(card.parent))) == {"Ulm ist in Germany."}
+    card.write_text("---\nlicense: [\n---\n")
+    with pytest.raises(UserError, match="not valid YAML"):
+        build_from(tmp_path, KB, ["Ulm is in Germany."])
+
+
+def test_a_build_and_an_import_do_not_replace_each_other(tmp_path):
+    lines = write_lines(tmp_path / "train.txt", ["<e1>Bonn</e1> is in <e2>Germany</e2>.", "country"])
+    built = build_from(tmp_path, KB, ["Ulm is in Germany."])
+    with pytest.raises(UserError, match="holds a built dataset"):
+        import_dataset(ImportSettings(source=lines, out=built.folder))
+    assert StoredDataset(built.folder).record == built.record
+    import_dataset(ImportSettings(source=lines, out=tmp_path / "imported"))
+    with pytest.raises(UserError, match="holds an imported dataset"):
+        build_from(tmp_path, KB, ["Ulm is in Germany."], out=tmp_path / "imported")
 
 
 def test_a_folder_that_is_no_dataset_is_refused(tmp_path):

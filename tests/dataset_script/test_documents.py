@@ -74,6 +74,35 @@ def test_csv_and_parquet_give_their_text_and_source(tmp_path):
     assert list(read_sentences(tmp_path / "a.parquet", "en")) == expected
 
 
+def test_a_json_array_reads_as_its_lines_do(tmp_path):
+    array = read(tmp_path, "a.json", '[\n {"Text": "One."},\n {"text": "Two.", "id": 2}\n]')
+    assert array == [("One.", "a.json"), ("Two.", "2")]
+
+
+def test_markdown_gives_its_prose(tmp_path):
+    page = """
+        ---
+        title: Ulm
+        ---
+        # Ulm
+
+        **Ulm** is in [Germany](https://example.org/a_(b)),
+        on the _Danube_ &amp; the `Blau`.![a map](map.png)
+
+        - It is <b>old</b>.
+
+        | Ulm | Bonn |
+        | --- | --- |
+        | 1 | 2 |
+
+        ```
+        print("Ulm")
+        ```
+    """
+    sentences = [text for text, _ in read(tmp_path, "a.md", textwrap.dedent(page).lstrip())]
+    assert sentences == ["Ulm is in Germany, on the Danube & the Blau.", "It is old."]
+
+
 def test_real_wikiextractor_json(shared):
     tally = Counter()
     documents = list(read_documents(shared / "formats/wikiextractor-json-en/AA/wiki_00.bz2", "en", tally))
@@ -85,7 +114,7 @@ def test_real_wikiextractor_json(shared):
     [
         ("a.jsonl", '{"text": "One."}\n{"text": "Tw', "a.jsonl, line 2"),
         ("a.jsonl", '{"body": "One."}', '"text"'),
-        ("a.json", '[\n{"text": "One."}\n]', "one JSON object a line"),
+        ("a.json", '[\n{"text": "One."},\n{"body": "Two."}]', 'line 3: .*"text"'),
         ("wiki_00", DOC.removesuffix("</doc>\n"), "cut off"),
         ("a.jsonl", '{"text": ' + "[" * 100_000, "nested too deeply"),
         ("a.html", "<!DOCTYPE html>", "not plain"),

@@ -21,7 +21,7 @@ def test_every_step_less_what_is_skipped_gives_the_next(tmp_path):
         tmp_path, kb, text, relations=["country"], max_bags=1, max_entities=2, na_share=0.5
     ).record.funnel
     assert list(funnel["en"].items()) == [
-        ("aliases", 5), ("documents", 7), ("sentences", 9),
+        ("aliases", 5), ("files", 1), ("documents", 7), ("sentences", 9),
         ("skipped: too long", 1), ("skipped: wiki markup", 1), ("skipped: fewer than two aliases", 2),
         ("sentences with two aliases", 5), ("skipped: repeated", 1), ("skipped: too many entities", 1),
         ("linked sentences", 3), ("bags", 6),
@@ -64,3 +64,9 @@ def test_a_folder_that_load_dataset_could_not_open_is_refused(tmp_path):
     with pytest.raises(UserError, match="'::' in its path"):
         build_from(tmp_path, KB, ["Ulm is in Germany."], out=tmp_path / "a::b")
     assert not (tmp_path / "a::b").exists()
+
+
+def test_relations_that_are_too_rare_are_named(tmp_path, caplog):
+    kb = [*KB, triple("Bonn", "country", "Germany")]
+    build_from(tmp_path, kb, ["Ulm and Bonn are in Germany.", "The Danube passes Ulm."], min_bags=2)
+    assert "--min-bags 2: city (1)." in caplog.text

@@ -6,7 +6,7 @@ from datasets import load_dataset
 from huggingface_hub import DatasetCard
 
 from disrex.common.errors import UserError
-from disrex.dataset_script import ImportSettings, StoredDataset, import_dataset, importing
+from disrex.dataset_script import ImportSettings, StoredDataset, import_bags, import_dataset
 from disrex.dataset_script.archives import Unpacker
 from disrex.dataset_script.import_inputs import find_inputs
 from disrex.dataset_script.releases import RELX_DISTANT_RELATIONS
@@ -50,6 +50,11 @@ def test_repeated_lines_become_one_multi_label_bag(tmp_path):
     assert dataset.record.relation_iris == {"area": "http://a.org/area"}
 
 
+def test_a_label_is_one_however_it_is_typed(tmp_path):
+    dataset = imported(tmp_path, [TOKENS | {"relation": name} for name in ("Né\xa0à", "né à", "ne\u0301 à")])
+    assert dataset.record.relations == ["NA", "né à"]
+
+
 def test_sentences_without_ids_are_bags_of_one(tmp_path):
     line = CHARACTERS | {"h": {"pos": [0, 3]}, "t": {"pos": [10, 17]}}
     rows = all_rows(imported(tmp_path, [line, line | {"text": "Ulm is of Germany !", "relation": "no_relation"}]))
@@ -68,7 +73,7 @@ def test_a_line_is_never_run(tmp_path):
         ({"t": TOKENS["t"]}, "counts tokens"),
         ({"t": GERMANY | {"pos": [10, 16]}}, "must be exclusive"),
         ({"t": GERMANY | {"pos": [10, 99]}}, "no span of 19 characters"),
-        ({"text": "Ulm is i\u0308n Germany ."}, "decomposed accents"),
+        ({"text": "Ulm is 𝐢n Germany . ", "t": GERMANY | {"pos": [11, 18]}}, "not bytes or UTF-16"),
         ({"text": "Ulm is in Germany \ud83d"}, "half of a character"),
         ({"h": None}, '"h" must be'),
         ({"relation": 3}, '"relation" must be'),
@@ -130,6 +135,7 @@ def test_a_file_without_a_valid_line_is_skipped_on_request_unless_all_are(tmp_pa
     [
         (["RELX_de.txt", "a.fr.jsonl", "es/a.txt", "my_data.txt", "part_2.txt"], None, "de fr es und und"),
         (["a.txt", "RELX_de.txt"], "English", "en de"),
+        (["Deutsch.txt", "franc\u0327ais_2.txt", "espanol.txt"], "en", "de fr es"),
         (["a_it.txt", "b_it.txt"], "en", "en en"),
     ],
 )
@@ -142,7 +148,7 @@ def test_names_give_languages(tmp_path, names, option, languages):
 
 @pytest.mark.parametrize(("limit", "message"), [("MAX_BAG_SENTENCES", "2 sentences"), ("MAX_RELATIONS", "2 distinct")])
 def test_limits(tmp_path, monkeypatch, limit, message):
-    monkeypatch.setattr(importing, limit, 1)
+    monkeypatch.setattr(import_bags, limit, 1)
     with pytest.raises(UserError, match=message):
         imported(tmp_path, [CHARACTERS, CHARACTERS | {"text": "Ulm is of Germany !", "relation": "area"}])
     assert not (tmp_path / "disrex").exists()

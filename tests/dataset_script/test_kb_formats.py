@@ -37,6 +37,34 @@ def test_a_table_of_facts_with_aliases(tmp_path, files):
     }
 
 
+def test_a_relation_is_one_however_it_is_typed(tmp_path):
+    table = ["Ann,Spouse,Bob", "Cy,birth place,Ulm", "Di,birth place,Ulm", "Ed,Birth_Place.,Ulm", "Flo,N/A,Ulm"]
+    text = ["Ann and Bob.", *(f"{name} of Ulm." for name in ("Cy", "Di", "Ed", "Flo"))]
+    found = facts(build_with(tmp_path, {"kb.csv": table}, text, relations=["birthPlace", "spouse"]))
+    assert found == {("Ann", "Bob"): ["Spouse"], ("Bob", "Ann"): ["Spouse"]} | {
+        (name, "Ulm"): ["birth place"] for name in ("Cy", "Di", "Ed")
+    }
+
+
+def test_ids_as_databases_and_pandas_write_them(tmp_path):
+    table = ["head_id,head,relation,tail_id,tail", "1,Ann,likes,2.0,Bob", "2,Bob,likes,NULL,Ulm", "NULL,Cy,likes,,Q5"]
+    rows = all_rows(build_with(tmp_path, {"kb.csv": table}, ["Ann and Bob.", "Bob and Ulm.", "Cy and Q5."]))
+    pairs = {(row["head_id"], row["tail_id"]) for row in rows}
+    assert pairs == {("1", "2"), ("2", "Ulm"), ("Cy", "urn:disrex:new:Q5")}
+
+
+def test_apostrophes_match_whether_curled_or_not(tmp_path):
+    table = ["O'Hare,near,L’Aquila", "Côte d'Or,near,Ulm", "Côte d’Or,near,Bonn"]
+    text = ["O’Hare is not near L'Aquila.", "Côte d'Or and Ulm."]  # two entities have that name
+    assert facts(build_with(tmp_path, {"kb.csv": table}, text)) == {("O'Hare", "L’Aquila"): ["near"]}
+
+
+def test_a_kb_with_many_broken_lines_is_refused(tmp_path):
+    lines = [*labels("Ulm Bonn"), *[triple("Ulm", "near", "Bonn")] * 100, *["dbr:Ulm dbo:near dbr:Rome ."] * 11]
+    with pytest.raises(UserError, match="line 103: this and 10 more"):
+        build_with(tmp_path, {"kb.nt": lines}, ["Ulm and Bonn."])
+
+
 def test_a_domain_that_stock_ner_misses_is_told_so_and_works_with_its_own_pipeline(tmp_path, spacy_models, caplog):
     import spacy
 

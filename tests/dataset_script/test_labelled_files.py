@@ -99,10 +99,18 @@ def test_a_line_past_a_limit_is_one_invalid_line(read, line, message):
     assert number == 2 and message in str(error) and instance.head.name == "Ulm"
 
 
-def test_offsets_that_decomposed_accents_have_shifted_are_refused(read):
-    shifted = DISTANT | {"sentence": "Ulm is i\u0308n Germany"}
-    (_, error), (_, instance) = read(json.dumps([shifted, shifted | {"entity2_indices": [11, 18]}]))
-    assert "decomposed accents" in str(error) and marked(instance) == ["Ulm", "Germany"]
+@pytest.mark.parametrize("tail", [[10, 17], [11, 18]], ids=["composed", "decomposed"])
+def test_decomposed_accents_are_composed_whichever_the_offsets_count(read, tail):
+    [(_, instance)] = read(json.dumps([DISTANT | {"sentence": "Ulm is i\u0308n\xa0Germany", "entity2_indices": tail}]))
+    assert (instance.text, marked(instance)) == ("Ulm is ïn Germany", ["Ulm", "Germany"])
+
+
+def test_ids_and_keys_as_pandas_and_people_write_them(read):
+    entities = {"H": {"id": 7.0, "pos": [0, 1]}, "T": {"id": float("nan"), "pos": [1, 2]}}
+    fields = {"Token": ["Ulm", "Germany"], "Sentence": "Ulm, Germany", "Label": "No relation", "Lang": "German"}
+    [(_, instance)] = read(json.dumps(entities | fields))
+    assert (instance.head.id, instance.tail.id, instance.relation, instance.language) == ("7", None, "NA", "de")
+    assert marked(instance) == ["Ulm", "Germany"]
 
 
 def test_redfm_has_one_faulty_row(shared):

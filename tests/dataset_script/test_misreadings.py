@@ -22,6 +22,7 @@ from disrex.dataset_script.readers.wikitext import render_wikitext
             "id 2 is",
         ),
         ("kb.csv", "drug,relation,disease\naspirin,treats,migraine\n", "needs a header"),
+        ("kb.csv", "\n\nSource,Target,Label\naspirin,migraine,treats\n", "needs a header"),
         ("kb.nt.gz", "", "kb.nt.gz is damaged"),
     ],
 )

@@ -20,7 +20,7 @@ def square(number, counts):
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_every_shard_runs_once_and_the_counts_add_up(tmp_path, workers):
-    assert run_shards(square, [1, 2, 3], SCHEMA, tmp_path / "Squaring", workers) == {("numbers", "sum"): 6}
+    assert run_shards(square, [1, 2, 3], SCHEMA, tmp_path / "Squaring", workers).counts == {("numbers", "sum"): 6}
     assert [pq.read_table(tmp_path / f"Squaring/{i}.parquet")["square"].to_pylist() for i in range(3)] == [
         [1],
         [4],

@@ -3,13 +3,12 @@ import dataclasses
 from huggingface_hub import DatasetCard
 
 from disrex.dataset_script import StoredDataset
-from disrex.hub_cards.cards import write_dataset_card
+from disrex.hub_cards.cards import dataset_card
 
 
-def test_the_card_states_the_sizes_and_keeps_names_as_text(dataset, tmp_path):
+def test_the_card_states_the_sizes_and_keeps_names_as_text(dataset):
     record = dataclasses.replace(StoredDataset(dataset).record, relations=["NA", "<img src=x>|[a](b)\n# c"])
-    write_dataset_card(tmp_path, dataclasses.asdict(record))
-    card = DatasetCard.load(tmp_path / "README.md")
+    card = DatasetCard(dataset_card(dataclasses.asdict(record)))
     assert card.data.language == ["de", "en", "es", "fr"]
     assert r"NA, \<img src=x\>\|\[a\](b) # c" in card.text
     assert f"| all | train | {record.counts['all']['train']['bags']} |" in card.text
