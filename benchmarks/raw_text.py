@@ -17,8 +17,8 @@ from disrex.dataset_script.database import open_database
 from disrex.dataset_script.relation_names import local_name
 from disrex.extraction import Extractor, ExtractSettings
 from disrex.extraction.extracting import open_extraction
-from disrex.extraction.loading import choose_threshold
 from disrex.extraction.occurrences import Occurrence
+from disrex.extraction.threshold import choose_threshold
 
 from .harness import scratch
 

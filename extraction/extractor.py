@@ -64,7 +64,7 @@ class Extractor:
             language, tally = language_code(name), Counter[str]()
             sentences: Iterable[Sentence] = (
                 sentence
-                for number, text in enumerate([documents] if isinstance(documents, str) else documents)
+                for number, text in enumerate(_strings(documents))
                 for sentence in sentences_of(Document(text=text, source=str(number)), language, tally)
             )
             limits = self.settings.linked_only, self.settings.max_entities
@@ -105,3 +105,11 @@ class Extractor:
         if language not in self._finders:
             self._finders[language] = MentionFinder(language, self.pipelines[language], self.aliases.get(language))
         return self._finders[language]
+
+
+def _strings(documents: Any) -> Iterator[str]:
+    is_several = isinstance(documents, Iterable) and not isinstance(documents, str | bytes)
+    for text in documents if is_several else [documents]:
+        if not isinstance(text, str):
+            raise UserError(f"A document is a string, not {text!r:.100}. For files, call disrex.extraction.extract.")
+        yield text

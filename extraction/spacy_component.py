@@ -91,6 +91,8 @@ class RelationComponent:
         from ..dataset_script.ner import NUMERIC_LABELS
         from .occurrences import pair_up
 
+        if not doc.has_annotation("ENT_IOB"):
+            raise UserError("The component disrex reads doc.ents, so add it after one that sets them, such as ner.")
         finder, sentences = MentionFinder(self._language, None, None), list(_sentences(doc))
         starts = [sentence.start for sentence in sentences]
         named = (entity for entity in doc.ents if entity.label_ not in NUMERIC_LABELS)

@@ -23,7 +23,8 @@ class BagRelationConfig(PreTrainedConfig):
         max_tokens: the most tokens in a sentence, with its markers. Context beyond it is trimmed.
         text_form: how the training text was prepared, and so how new text is: original, lowercase or release.
         threshold: the score at which a relation is predicted.
-        raw_text_curve: the validation curve as it would be on unsampled text: lists of threshold, precision, recall.
+        raw_text_curve: the validation curve as it would be on unsampled text: lists of threshold, precision, recall
+            and, where the sampling is known, least_precision, a lower confidence bound.
         provenance: the training settings, and the dataset's fingerprint and sampling rates.
     """
 

@@ -10,11 +10,11 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 from ..common.errors import UserError
 from ..common.progress import progress_bar
 from ..evaluation.metrics import bag_metrics, best_threshold, chance_auc
-from ..evaluation.reweighting import bag_weights, weighted_curve
 from ..evaluation.split import label_cells
 from ..modeling.bags import TokenizedBags
 from .checkpoints import RunWriter
 from .learner import Learner
+from .raw_text_curve import raw_text_curve
 from .record import RunRecord
 
 logger = logging.getLogger(__name__)
@@ -75,8 +75,7 @@ def _validate(
         scores = learner.score(bags)
         gold = label_cells(np.split(bags.labels.values, bags.labels.offsets[1:-1]), len(config.relations))
         chance = chance_auc(gold)
-        if (rates := record.dataset["sampling_rates"]) and gold[:, 0].any():  # without NA, no bag stands for the rest
-            config.raw_text_curve = weighted_curve(scores, gold, bag_weights(bags, rates, config))
+        config.raw_text_curve = raw_text_curve(scores, gold, bags, record.dataset["sampling_rates"], config)
         config.threshold = best_threshold(scores, gold)
         metrics = bag_metrics(scores, gold, config.threshold)
         at_chance = metrics["auc"] < chance + _ABOVE_CHANCE * (1 - chance)

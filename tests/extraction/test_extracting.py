@@ -9,8 +9,7 @@ from disrex.common.errors import UserError
 from disrex.dataset_script import StoredDataset
 from disrex.dataset_script.readers.iris import entity_iri, resource_of
 from disrex.extraction import Extractor, ExtractSettings, extract, extract_to_file
-from disrex.extraction.loading import choose_threshold
-from disrex.modeling import BagRelationConfig, BagRelationModel
+from disrex.modeling import BagRelationModel
 
 ENGLISH = ["Ulm is a city in Germany. Ulm is a city in Germany.", "In May, =SUM(A1) left Atlantis."]
 GERMAN = "Ulm liegt in Deutschland."
@@ -112,20 +111,46 @@ def test_only_an_earlier_extraction_is_replaced(options, tmp_path, suffix):
         extract_to_file(settings)
 
 
-def test_the_threshold_comes_from_the_raw_text_curve(trained):
-    curve = {
-        "threshold": [0.99, 0.9, 0.7, 0.5, 0.1],
-        "precision": [1, 0.8, 0.85, 0.6, 0.1],
-        "recall": [0.01, 0.2, 0.3, 0.7, 1],
-    }
-    config = BagRelationConfig(raw_text_curve=curve, threshold=0.2)
-    assert [choose_threshold(config, *wish) for wish in ((None, None), (None, 0.8), (0.3, None))] == [0.5, 0.7, 0.3]
-    with pytest.raises(UserError, match=r"best is 0\.85"):
-        choose_threshold(config, None, 0.9)
-    assert choose_threshold(BagRelationConfig(threshold=0.2), None, None) == 0.2
-    with pytest.raises(UserError, match="does not record how it was sampled"):
-        choose_threshold(BagRelationConfig(), None, 0.9)
-    assert BagRelationConfig.from_pretrained(trained).raw_text_curve["recall"][-1] == 1
+def test_a_stopped_extraction_resumes_to_the_same_file(options, tmp_path, monkeypatch):
+    monkeypatch.setattr("disrex.extraction.scoring._SENTENCES_AT_ONCE", 1)
+    predict, calls = BagRelationModel.predict, []
+
+    def counted(*arguments):
+        calls.append(None)
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+        return predict(*arguments)
+
+    extract_to_file(ExtractSettings(**options, out=tmp_path / "whole.csv"))
+    before = set(tmp_path.iterdir())
+    monkeypatch.setattr(BagRelationModel, "predict", counted)
+    settings = ExtractSettings(**options, out=(out := tmp_path / "resumed.csv"))
+    with pytest.raises(KeyboardInterrupt):
+        extract_to_file(settings)
+    assert not out.exists()
+    extract_to_file(settings)
+    assert len(calls) == 3 and out.read_bytes() == (tmp_path / "whole.csv").read_bytes()
+    assert set(tmp_path.iterdir()) == before | {out}
+
+
+def test_a_file_is_ranked_and_another_runs_is_kept(options, tmp_path):
+    extract_to_file(ExtractSettings(**options, out=(out := tmp_path / "facts.jsonl")))
+    first = out.read_text()
+    scores = [json.loads(line)["score"] for line in first.splitlines()]
+    assert scores == sorted((fact["score"] for fact in extract(ExtractSettings(**options))), reverse=True)
+    extract_to_file(ExtractSettings(**options, out=out, linked_only=True))
+    assert (tmp_path / "facts.earlier-1.jsonl").read_text() == first != out.read_text()
+
+
+def test_python_takes_what_people_would_pass_or_says_why_not(options, tmp_path):
+    by_language = dict(source.split("=") for source in options["text"])
+    assert len(list(extract(ExtractSettings(**options | {"text": by_language})))) == 16
+    with pytest.raises(UserError, match="extract_to_file"):
+        extract(ExtractSettings(**options, out="facts.csv"))
+    extractor = Extractor(options["model"], "en", ner=options["ner"][0])
+    for mistake in (tmp_path, [None], b"Ulm"):
+        with pytest.raises(UserError, match="A document is a string"):
+            extractor(mistake)
 
 
 @pytest.mark.parametrize(

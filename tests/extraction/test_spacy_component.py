@@ -56,3 +56,10 @@ def test_a_saved_pipeline_carries_its_model(nlp, tmp_path):
     shutil.rmtree(tmp_path / "model")
     loaded = json.loads(run(sys.executable, "-c", RELOAD, tmp_path / "pipeline", TEXTS[0]).stdout)
     assert [fact["score"] for fact in loaded] == pytest.approx([fact["score"] for fact in expected], abs=1e-5)
+
+
+def test_a_pipeline_without_entities_is_refused(trained):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("disrex", config={"model": str(trained)})
+    with pytest.raises(ValueError, match="add it after"):
+        nlp(TEXTS[0])

@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import precision_score, recall_score
 from tiny import RELATIONS, sentence
 
-from disrex.evaluation.reweighting import bag_weights, weighted_curve
 from disrex.modeling import BagRelationModel
+from disrex.training.raw_text_curve import bag_weights, raw_text_curve, weighted_curve
 
 
 def test_the_weights_add_up_to_the_pairs_that_were_found():
@@ -27,7 +27,24 @@ def test_the_curve_is_scikit_learns_with_sample_weights():
     scores = (rng.random(gold.shape) + 0.3 * gold).round(1)
     curve = weighted_curve(scores, gold, weights)
     assert len(curve["threshold"]) > 5
-    for threshold, precision, recall in zip(*curve.values(), strict=True):
+    for threshold, precision, _, recall in zip(*curve.values(), strict=True):
         cells = gold[:, 1:].ravel(), scores[:, 1:].ravel() >= threshold
         expected = [metric(*cells, sample_weight=weights.repeat(3)) for metric in (precision_score, recall_score)]
         assert [precision, recall] == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_lower_bound_holds_where_the_estimate_is_lucky():
+    """Of 4,000 unrelated pairs, a tenth is sampled, again and again. 60 score as high as the 100 facts."""
+    rng, scores, gold = np.random.default_rng(0), np.zeros((4100, 2)), np.zeros((4100, 2), dtype=bool)
+    scores[:160, 1], gold[:100, 1] = 1, True
+    kept = [gold[:, 1] | (rng.random(4100) < 0.1) for _ in range(400)]
+    curves = [weighted_curve(scores[k], gold[k], np.where(gold[k, 1], 1.0, 10.0)) for k in kept]
+    estimates, bounds = (np.array([curve[key][0] for curve in curves]) for key in ("precision", "least_precision"))
+    assert (estimates > 0.626).mean() > 0.3 and (bounds > 0.626).mean() < 0.05 and bounds.mean() > 0.45
+
+
+def test_without_rates_na_stands_for_its_usual_share():
+    gold = np.array([[True, False]] * 7 + [[False, True]] * 3)
+    curve = raw_text_curve(np.ones((10, 2)), gold, None, {}, None)
+    assert curve == {"threshold": [1], "precision": [0.04], "recall": [1]}
+    assert raw_text_curve(np.ones((3, 2)), gold[7:], None, {}, None) is None

@@ -3,14 +3,32 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy.special import gammaincinv
 
 from ..modeling.bags import TokenizedBags
 from ..modeling.configuration import BagRelationConfig
 from ..modeling.ragged import owners
 
 Rates = Mapping[str, Mapping[str, float]]  # language -> relation or NA -> bags kept / bags found
+Curve = dict[str, list[float]]
 
 _POINTS = 200
+_CONFIDENCE = 0.95
+_USUAL_NA_SHARE = 0.96  # of the linked pairs in Wikipedia's text, before a build samples them
+
+
+def raw_text_curve(
+    scores: np.ndarray, gold: np.ndarray, bags: TokenizedBags, rates: Rates, config: BagRelationConfig
+) -> Curve | None:
+    """An imported dataset records no rates. Its NA bags then stand for the usual share, and nothing is promised."""
+    if not (is_na := gold[:, 0]).any():
+        return None
+    if rates:
+        return weighted_curve(scores, gold, bag_weights(bags, rates, config))
+    odds = _USUAL_NA_SHARE / (1 - _USUAL_NA_SHARE)
+    curve = weighted_curve(scores, gold, np.where(is_na, max(1, odds * (~is_na).sum() / is_na.sum()), 1))
+    del curve["least_precision"]
+    return curve
 
 
 def bag_weights(bags: TokenizedBags, rates: Rates, config: BagRelationConfig) -> np.ndarray:
@@ -28,18 +46,23 @@ def bag_weights(bags: TokenizedBags, rates: Rates, config: BagRelationConfig) ->
     return np.maximum.reduceat(weights, bags.labels.offsets[:-1])
 
 
-def weighted_curve(scores: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> dict[str, list[float]]:
+def weighted_curve(scores: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> Curve:
     """Evenly spaced points, from the highest threshold down. Each threshold is a gold cell's score."""
     scores, gold = scores[:, 1:], gold[:, 1:]
     thresholds = np.unique(np.quantile(scores[gold], np.linspace(0, 1, _POINTS), method="lower"))
-    weights = np.broadcast_to(weights[:, None], scores.shape)
     reached = np.searchsorted(thresholds, scores, side="right")  # how many thresholds each cell reaches
-    predicted, correct = (
-        np.cumsum(np.bincount(reached[cells], weights[cells], len(thresholds) + 1)[:0:-1])
-        for cells in (reached > 0, gold)
-    )
-    return {
-        "threshold": thresholds[::-1].tolist(),
-        "precision": (correct / predicted).round(4).tolist(),
-        "recall": (correct / correct[-1]).round(4).tolist(),
+
+    def total(cells: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.cumsum(np.bincount(reached[cells], values[cells.nonzero()[0]], len(thresholds) + 1)[:0:-1])
+
+    errors = (reached > 0) & ~gold
+    correct, wrong = total(gold, weights), total(errors, weights)
+    # Fay and Feuer's (1997) upper limit for a weighted count: a gamma quantile, with one more error of the most weight.
+    mean, variance = wrong + weights.max(), total(errors, weights**2) + weights.max() ** 2
+    most_wrong = gammaincinv(mean**2 / variance, _CONFIDENCE) * variance / mean
+    shares = {
+        "precision": correct / (correct + wrong),
+        "least_precision": correct / (correct + most_wrong),
+        "recall": correct / correct[-1],
     }
+    return {"threshold": thresholds[::-1].tolist()} | {name: share.round(4).tolist() for name, share in shares.items()}

@@ -1,0 +1,57 @@
+"""The score from which a fact in raw text is reported."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..common.errors import UserError
+
+if TYPE_CHECKING:
+    from ..modeling import BagRelationConfig
+
+logger = logging.getLogger(__name__)
+
+
+def choose_threshold(config: "BagRelationConfig", threshold: float | None, min_precision: float | None) -> float:
+    if threshold is not None:
+        return threshold
+    if config.provenance.get("dataset", {}).get("na_bags") == 0:
+        raise UserError(
+            "This model's dataset has no NA bags, so it finds a relation in every pair of entities. Train on a dataset "
+            "with unrelated pairs, or give a --threshold."
+        )
+    curve = config.raw_text_curve or {}
+    if min_precision is not None:
+        point = _lowest_safe_point(curve, min_precision)
+    elif curve:
+        precision, recall = np.array(curve["precision"]), np.array(curve["recall"])
+        point = int(np.argmax(precision * recall / np.maximum(precision + recall, 1e-9)))
+    else:
+        logger.warning("This model was not validated, so its threshold of %.3f is a guess.", config.threshold)
+        return config.threshold
+
+    if "least_precision" in curve:
+        expected = "precision {precision:.2f} (at least {least_precision:.2f}) and recall {recall:.2f}"
+    else:
+        expected = "precision {precision:.2f} and recall {recall:.2f}, at the usual share of unrelated pairs"
+    values = {name: column[point] for name, column in curve.items()}
+    logger.info("Threshold %.3f. On validation pairs it has %s.", values["threshold"], expected.format(**values))
+    return values["threshold"]
+
+
+def _lowest_safe_point(curve: Mapping[str, Sequence[float]], precision: float) -> int:
+    """By the lower confidence bound: at the top of a curve, the estimate itself rests on one or two sampled errors."""
+    if "least_precision" not in curve:
+        raise UserError(
+            "This model's dataset lacks validation facts, or does not record how it was sampled, so its precision on "
+            "raw text is unknown. Give a --threshold instead."
+        )
+    if not (reached := [point for point, least in enumerate(curve["least_precision"]) if least >= precision]):
+        raise UserError(
+            f"No threshold can promise a precision of {precision} on raw text. With this model and its validation "
+            f"split, the highest is --min-precision {math.floor(100 * max(curve['least_precision'])) / 100}."
+        )
+    return reached[-1]
