@@ -2,11 +2,20 @@
 
 import argparse
 import dataclasses
+import difflib
 import typing
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from ..common.settings import Settings
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """The cause alone, without a page of usage; but a missing command gets the list of commands."""
+        if message.endswith("required: COMMAND"):
+            self.exit(2, self.format_help())
+        self.exit(2, f"{self.prog}: {message}\nSee `{self.prog} --help`.\n")
 
 
 def add_arguments(parser: argparse.ArgumentParser, settings: type[Settings], separator: str) -> None:
@@ -37,6 +46,15 @@ def check_required(parser: argparse.ArgumentParser, settings: type[Settings], gi
     required = [field.name for field in dataclasses.fields(settings) if field.default is dataclasses.MISSING]
     if missing := [f"--{name}" for name in required if name not in given]:
         parser.error(f"the following arguments are required: {', '.join(missing)}")
+
+
+def suggestion(unknown: str, settings: type[Settings]) -> str:
+    """For an option that is misspelt, cut short, or given by its initials, as `--lr` is."""
+    typed = unknown.partition("=")[0].lstrip("-").replace("-", "_")
+    names = [field.name for field in dataclasses.fields(settings) if not field.metadata["positional"]]
+    meant = [name for name in names if name.startswith(typed) or typed == "".join(word[0] for word in name.split("_"))]
+    meant = meant or difflib.get_close_matches(typed, names)
+    return f". Did you mean --{meant[0]}?" if meant and unknown.startswith("-") else ""
 
 
 def _parsing(hint: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ _FIGURES = ("AUC", "micro-F1", "macro-F1")
 
 def scores_text(results: Mapping[str, Any]) -> str:
     parts = [results_tables.overview(results), results_tables.differences(results)]
-    return f"{results_tables.heading(results)}\n\n{tables(parts)}"
+    return "\n\n".join([results_tables.heading(results), tables(parts), *results_tables.verdicts(results)])
 
 
 def evaluation_text(results: Mapping[str, Any]) -> str:

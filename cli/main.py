@@ -13,7 +13,7 @@ from ..common.errors import UserError, lack_of_room
 from ..modeling.errors import ModelInputError
 from ..training.settings import PRESETS, TrainSettings
 from . import annotation_commands, build_command, dataset_commands, model_commands
-from .arguments import add_arguments, check_required
+from .arguments import Parser, add_arguments, check_required, suggestion
 from .command import Command, Group
 
 _COMMANDS = {
@@ -47,14 +47,15 @@ def _spare_collections() -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
-        prog="disrex", description="Multilingual, distantly supervised relation extraction."
-    )
+    parser = Parser(prog="disrex", description="Multilingual, distantly supervised relation extraction.")
     parser.add_argument("--version", action="version", version=f"disrex {version('disrex')}")
     _add_commands(parser, _COMMANDS)
 
-    given = vars(parser.parse_args(argv))
+    parsed, unknown = parser.parse_known_args(argv)
+    given = vars(parsed)
     command, subparser = given.pop("_chosen")
+    if unknown:
+        subparser.error(f"unrecognized arguments: {' '.join(unknown)}{suggestion(unknown[0], command.settings)}")
     check_required(subparser, command.settings, given)
     _spare_collections()
     logger, handler = logging.getLogger("disrex"), logging.StreamHandler()

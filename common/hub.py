@@ -4,12 +4,16 @@ import re
 from pathlib import Path
 
 from .errors import UserError
-from .formats import FolderKind
+from .formats import FolderKind, kind_at
+
+_MOST_SUGGESTED = 5
 
 
 def is_hub_id(name: str | Path) -> bool:
     """Whether a name can only mean a repository. Any other name may be a local path, and is never published."""
-    return not Path(name).exists() and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(@[\w./-]+)?", str(name)) is not None
+    found = re.fullmatch(r"(\w[\w.-]*)/\w[\w.-]*(@[\w./-]+)?", str(name))
+    # Where runs/ is a folder, runs/typo is a mistake, and not for the Hub to hear. A revision settles it.
+    return found is not None and not Path(name if found[2] else found[1]).exists()
 
 
 def split_revision(name: str | Path) -> tuple[str, str | None]:
@@ -20,10 +24,14 @@ def split_revision(name: str | Path) -> tuple[str, str | None]:
 
 def locate(name: str | Path, kind: FolderKind) -> Path:
     """The folder itself, or the repository's downloaded copy."""
-    if Path(name).is_dir():
-        return Path(name)
+    if (folder := Path(name)).is_dir():
+        if (found := kind_at(folder)) and found != kind:
+            raise UserError(f"{name} is a disrex {found.name}, where a {kind.name} is needed.")
+        return folder
     if not is_hub_id(name):
-        raise UserError(f"There is no {kind.name} folder at {name}. A Hub id has the form namespace/name[@revision].")
+        beside = sorted(str(path.parent) for path in folder.parent.glob(f"*/{kind.record_file}"))[:_MOST_SUGGESTED]
+        advice = f"Beside it: {', '.join(beside)}." if beside else "On the Hub, it would be namespace/name@main."
+        raise UserError(f"There is no {kind.name} folder at {name}. {advice}")
 
     from huggingface_hub import snapshot_download
 
@@ -31,4 +39,8 @@ def locate(name: str | Path, kind: FolderKind) -> Path:
     try:
         return Path(snapshot_download(repository, repo_type=kind.name, revision=revision))
     except (OSError, ValueError) as error:
-        raise UserError(f"{name} is not a folder here, nor a {kind.name} that the Hub would send: {error}") from error
+        cause = str(error).strip().partition("\n")[0]
+        raise UserError(
+            f"{name} is not a folder here, nor a {kind.name} that the Hub would send. A private one needs "
+            f"`hf auth login`. ({cause})"
+        ) from error

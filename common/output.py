@@ -83,6 +83,10 @@ def take_lock(workspace: Path, output: Path) -> contextlib.AbstractContextManage
 
 def check_replaceable(path: Path, signature: str, what: str) -> None:
     """Refuse a file that has content, unless `signature` near its start shows that it is an earlier `what`."""
+    _refuse_folder(path)
+    parent = next(folder for folder in path.absolute().parents if folder.exists())
+    if not path.exists() and not os.access(parent, os.W_OK | os.X_OK):
+        raise UserError(f"{path} cannot be written, since {parent} is no folder that you may write to.")
     if path.is_file():
         with path.open("rb") as file:
             start = file.read(2**12)
@@ -96,8 +100,7 @@ def replacing(path: Path, *, keep_earlier: bool = False) -> Iterator[Path]:
 
     `keep_earlier` is for results: one that differs, being another run's or edited since, moves to a name beside it.
     """
-    if path.is_dir():
-        raise UserError(f"{path} is a folder. Name a file.")
+    _refuse_folder(path)
     if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
         yield path
         return
@@ -118,6 +121,11 @@ def replacing(path: Path, *, keep_earlier: bool = False) -> Iterator[Path]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _refuse_folder(path: Path) -> None:
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Name a file.")
 
 
 def _delete_abandoned(target: Path) -> None:

@@ -8,14 +8,15 @@ from tqdm import tqdm
 def progress_bar(
     description: str, total: int | None, unit: str, *, initial: int = 0, show: bool = True, leave: bool = True
 ) -> tqdm:
-    """A bar that redraws rarely when standard error is a log file."""
-    interval = 0.2 if sys.stderr.isatty() else 30
+    """A bar for work that is left. In a log file it redraws rarely, and one that would vanish is not drawn."""
+    in_terminal = sys.stderr.isatty()
+    interval = 0.2 if in_terminal else 30
     return tqdm(
         desc=description,
         total=total,
         unit=f" {unit}",
         initial=initial,
-        disable=not show,
+        disable=not show or initial == total or not (leave or in_terminal),
         leave=leave,
         mininterval=interval,
         maxinterval=2 * interval,

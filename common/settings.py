@@ -2,7 +2,7 @@
 
 import dataclasses
 import typing
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,10 +34,7 @@ class Settings:
             value, allowed = getattr(self, field.name), field.metadata
             if value is None:
                 continue
-            if typing.get_origin(field.type) is Sequence and isinstance(value, str | Path):
-                object.__setattr__(self, field.name, (value,))
-            if Path in typing.get_args(field.type) and str(value).startswith("~"):  # shells leave `--out=~/x` alone
-                object.__setattr__(self, field.name, Path(value).expanduser())
+            object.__setattr__(self, field.name, _as_meant(value, field.type))
             if allowed["choices"] and value not in allowed["choices"]:
                 raise UserError(f"{field.name} must be one of {', '.join(allowed['choices'])}, not {value!r}.")
             if allowed["share"] and not 0 <= typing.cast(float, value) <= 1:
@@ -48,3 +45,15 @@ class Settings:
                 raise UserError(f"{field.name} must be at least {allowed['minimum']}, not {value}.")
             if allowed["below"] is not None and not value < allowed["below"]:
                 raise UserError(f"{field.name} must be below {allowed['below']}, not {value}.")
+
+
+def _as_meant(value: Any, hint: Any) -> Any:
+    """One value stands for a list of one, `{"en": "news"}` for `["en=news"]`, and `~` for the home folder."""
+    if typing.get_origin(hint) is Sequence:
+        if isinstance(value, Mapping):
+            return tuple(f"{key}={item}" for key, items in value.items() for item in _as_meant(items, hint))
+        items = [value] if isinstance(value, str | Path) else value
+        return tuple(_as_meant(item, *typing.get_args(hint)) for item in items)
+    if Path in typing.get_args(hint) and str(value).startswith("~"):  # shells leave `--out=~/x` alone
+        return Path(value).expanduser()
+    return value

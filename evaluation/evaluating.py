@@ -1,7 +1,8 @@
 """`disrex evaluate`: score models and files of predictions, analyse and compare them, and write the files."""
 
 import dataclasses
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,30 +18,20 @@ from .report import REPORT_SIGNATURE, write_report
 from .settings import EvaluateSettings
 from .split import GoldSplit, System
 
+logger = logging.getLogger(__name__)
+
 
 def evaluate_model(settings: EvaluateSettings) -> dict[str, Any]:
     """The metrics and analyses of the first model. Any further ones are under `others`, each with its `difference`.
 
     >>> evaluate_model(EvaluateSettings("runs/spans", dataset="disrex", language="de"))["auc"]
     """
-    if settings.report:
-        check_replaceable(Path(settings.report), REPORT_SIGNATURE, "report")
-    if settings.save_predictions:
-        check_replaceable(Path(settings.save_predictions), PREDICTIONS_SIGNATURE, "file of disrex's predictions")
+    files = [name for name in settings.model if Path(name).is_file()]
+    folders = {name: locate(name, MODEL) for name in settings.model if name not in files}
+    _check(settings, files, folders)
     split = GoldSplit(StoredDataset(settings.dataset, settings.language), settings.split)
-    files = {name: read_system(Path(name), split) for name in settings.model if Path(name).is_file()}
-    for name in settings.model:  # a mistyped name is reported before the slow work
-        if name not in files:
-            locate(name, MODEL)
-    if settings.save_predictions and any(
-        Path(name).resolve() == Path(settings.save_predictions).resolve() for name in files
-    ):
-        raise UserError(f"--save-predictions would overwrite {settings.save_predictions}, which is being scored.")
-
-    if settings.threshold is not None and not files and not 0 <= settings.threshold <= 1:
-        raise UserError(f"A model's scores go from 0 to 1, so the threshold cannot be {settings.threshold}.")
-
-    systems = [files.get(name) or _score(str(name), split, settings) for name in settings.model]
+    read = {name: read_system(Path(name), split) for name in files}
+    systems = [read.get(name) or _score(str(name), folders[name], split, settings) for name in settings.model]
     if settings.threshold is not None:
         systems = [dataclasses.replace(system, threshold=settings.threshold) for system in systems]
     if settings.save_predictions:
@@ -48,6 +39,7 @@ def evaluate_model(settings: EvaluateSettings) -> dict[str, Any]:
     results = compare(systems, split, settings.bootstrap, settings.seed)
     if settings.report:
         write_report(Path(settings.report), results)
+        logger.info("Wrote %s.", settings.report)
     return results
 
 
@@ -68,7 +60,21 @@ def compare(systems: Sequence[System], split: GoldSplit, draws: int, seed: int) 
     return described | first | {"others": others}
 
 
-def _score(name: str, split: GoldSplit, settings: EvaluateSettings) -> System:
+def _check(settings: EvaluateSettings, files: Sequence[str | Path], folders: Mapping[str | Path, Path]) -> None:
+    """Every mistake that can be seen now is reported before the slow work."""
+    if empty := [name for name, folder in folders.items() if not (folder / "config.json").is_file()]:
+        raise UserError(f"{empty[0]} is not a trained disrex model: it has no config.json.")
+    if settings.report:
+        check_replaceable(Path(settings.report), REPORT_SIGNATURE, "report")
+    if saved := settings.save_predictions and Path(settings.save_predictions):
+        check_replaceable(saved, PREDICTIONS_SIGNATURE, "file of disrex's predictions")
+        if any(Path(name).resolve() == saved.resolve() for name in files):
+            raise UserError(f"--save-predictions would overwrite {saved}, which is being scored.")
+    if settings.threshold is not None and not files and not 0 <= settings.threshold <= 1:
+        raise UserError(f"A model's scores go from 0 to 1, so the threshold cannot be {settings.threshold}.")
+
+
+def _score(name: str, folder: Path, split: GoldSplit, settings: EvaluateSettings) -> System:
     from .scoring import score_model  # which imports torch, and a file of predictions needs none
 
-    return score_model(name, split, settings)
+    return dataclasses.replace(score_model(folder, split, settings), name=name)

@@ -3,13 +3,12 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..common.errors import UserError
-from ..common.formats import MODEL
-from ..common.hub import locate
 from ..common.progress import progress_bar
 from ..modeling.bags import TokenizedBags
 from ..modeling.hardware import best_device
@@ -26,9 +25,9 @@ logger = logging.getLogger(__name__)
 _SENTENCES_AT_ONCE = 2_048
 
 
-def score_model(name: str, split: GoldSplit, settings: EvaluateSettings) -> System:
+def score_model(folder: Path, split: GoldSplit, settings: EvaluateSettings) -> System:
     study = EmbeddingStudy(split, settings.pair)
-    model = BagRelationModel.from_pretrained(locate(name, MODEL)).to(best_device())
+    model = BagRelationModel.from_pretrained(folder).to(best_device())
     columns = _match_relations(model.config.relations, split.relations)
     rng = np.random.default_rng(settings.seed)
     runs: dict[str, list[np.ndarray]] = defaultdict(list)
@@ -51,7 +50,7 @@ def score_model(name: str, split: GoldSplit, settings: EvaluateSettings) -> Syst
 
     scores = {key: np.where(columns >= 0, np.concatenate(parts)[:, columns], NO_SCORE) for key, parts in runs.items()}
     extras = {"names_only": scores.pop("names"), "cut": scores.pop("cut", None), "embeddings": study.results()}
-    return System(name, model.config.threshold, scores, model.config.languages, **extras)
+    return System(str(folder), model.config.threshold, scores, model.config.languages, **extras)
 
 
 def _language_parts(rows: list[dict[str, Any]], bags: TokenizedBags) -> Iterator[tuple[str, np.ndarray, Ragged]]:

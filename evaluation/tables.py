@@ -11,6 +11,7 @@ Results = Mapping[str, Any]
 _HEADLINE = {"auc": "AUC", "micro_f1": "micro-F1", "macro_f1": "macro-F1"}
 _OTHER = {"best_micro_f1": "best micro-F1", "precision": "precision", "recall": "recall", "threshold": "threshold"}
 _ERRORS = {"wrong_relation": "wrong relation", "missed": "missed as NA", "spurious": "NA as a relation"}
+_SIGNIFICANT = 0.05
 _RATES = ("f1", "precision", "recall")
 
 
@@ -67,6 +68,23 @@ def differences(results: Results) -> Table:
     ]
     note = "A paired bootstrap over the bags. It says nothing of the variation between training seeds."
     return Table(f"Differences from {first}", [["", "difference", "p"], *rows], note)
+
+
+def verdicts(results: Results) -> list[str]:
+    """In words: which system is better, and where a verified score flatters one."""
+    first, *_ = systems = systems_of(results)
+    lines = []
+    for name, system in systems.items():
+        if system["unjudged"]:
+            lines.append(
+                f"Nobody judged {system['unjudged']:,} predictions of {name}, so its scores on judged cells are too "
+                f"high if any of those is wrong. Its micro-F1 is {system['all_cells']['micro_f1']:.3f} if all are."
+            )
+        if change := system.get("difference", {}).get("auc"):
+            better, worse = (name, first) if change["value"] > 0 else (first, name)
+            verdict = "is better than" if change["p_value"] < _SIGNIFICANT else "is not clearly better than"
+            lines.append(f"By AUC, {better} {verdict} {worse}.")
+    return lines
 
 
 def details(system: Results) -> dict[str, Table]:

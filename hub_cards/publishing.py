@@ -1,6 +1,7 @@
 """Uploading a dataset or a model to the Hub."""
 
 import contextlib
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,8 @@ from ..common.errors import UserError
 from ..common.formats import DATASET, DATASET_DATA, FolderKind, kind_at
 from .cards import THIS_FOLDER
 from .settings import PushSettings
+
+logger = logging.getLogger(__name__)
 
 
 def push(settings: PushSettings) -> str:
@@ -45,6 +48,8 @@ def push(settings: PushSettings) -> str:
             *(CommitOperationDelete(name) for name in sorted(stale) if re.match(f"{DATASET_DATA}/", name)),
         ]
         api.create_commit(repo_id, operations, commit_message=f"Upload {kind.name} with disrex", repo_type=kind.name)
+        is_private = api.repo_info(repo_id, repo_type=kind.name).private
+    logger.info("The repository is %s.", "private" if is_private else "public")
     return f"{api.endpoint}/{'datasets/' if kind is DATASET else ''}{repo_id}"
 
 

@@ -82,7 +82,17 @@ class TokenizedBags:
         return sizes, ranges(self.offsets[bags], sizes)
 
 
+def check_languages(rows: Sequence[Row]) -> None:
+    """Where languages matter, `german` must not pass for one that the model has never seen."""
+    for name in {sentence.get("language") for row in rows for sentence in row["sentences"]} - {None, ""}:
+        if len(_language_code(name)) not in (2, 3):
+            raise ModelInputError(f'The language of a sentence is a code, such as "de", and not {name!r:.100}.')
+
+
 def _language_number(name: str, languages: Sequence[str]) -> int:
+    return languages.index(code) if (code := _language_code(name)) in languages else -1
+
+
+def _language_code(name: object) -> str:
     """`DE` and `de-AT` are `de`."""
-    code = re.split("[-_]", name.strip().lower())[0]
-    return languages.index(code) if code in languages else -1
+    return re.split("[-_]", str(name).strip().lower())[0]

@@ -18,7 +18,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerFast
 from transformers.initialization import no_init_weights
 from transformers.utils import ModelOutput
 
-from .bags import Row, TokenizedBags
+from .bags import Row, TokenizedBags, check_languages
 from .collation import Batch, Pack, batch_of, collate
 from .configuration import BagRelationConfig
 from .encoder import Encoder
@@ -171,7 +171,10 @@ class BagRelationModel(PreTrainedModel):
         return next(number for number in ids if number is not None)
 
     def tokenize(self, rows: Sequence[Row], *, labelled: bool = False) -> TokenizedBags:
-        return TokenizedBags.from_rows(rows, self._marker, self.config.languages, labelled=labelled)
+        bags = TokenizedBags.from_rows(rows, self._marker, self.config.languages, labelled=labelled)
+        if self.head.by_language:
+            check_languages(rows)
+        return bags
 
     def collate(self, bags: TokenizedBags, token_budget: int | None = None) -> Batch:
         if self.config.mask_entities:

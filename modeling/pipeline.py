@@ -35,10 +35,10 @@ class RelationExtractionPipeline(Pipeline):
     def __call__(self, inputs: Any, *, batch_size: Any = None, num_workers: Any = None, **options: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
         """The model packs its own batches, by tokens. The inherited batching would merge bags."""
         shared, scoring, _ = self._sanitize_parameters(**options)
-        items = [inputs] if isinstance(inputs, str) else as_rows(inputs)
+        items = as_rows(inputs)
         rows = (self.preprocess(item, **self._preprocess_params | shared) for item in items)
         predictions = self._forward(rows, **self._forward_params | scoring)
-        is_single = isinstance(inputs, str) or (isinstance(items, list) and len(items) == 1 and items[0] is inputs)
+        is_single = isinstance(items, list) and len(items) == 1 and items[0] is inputs
         return predictions[0] if is_single else predictions
 
     def preprocess(self, input_: Any, **shared: Any) -> Any:

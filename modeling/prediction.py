@@ -11,9 +11,9 @@ _EVIDENCE_SENTENCES = 3
 
 
 def as_rows(rows: Any) -> Iterable[Row]:
-    """Accept what indexing a dataset gives, too: one row, or a dictionary of columns."""
+    """Accept one item alone, and what slicing a dataset gives: a dictionary of columns."""
     if not isinstance(rows, Mapping):
-        return rows
+        return [rows] if isinstance(rows, str) else rows
     bags = rows.get("sentences")
     is_columns = isinstance(bags, list) and all(isinstance(bag, list) for bag in bags) and len(bags) > 0
     return [{"sentences": bag} for bag in rows["sentences"]] if is_columns else [rows]

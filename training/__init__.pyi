@@ -1,4 +1,4 @@
 from .reproduce_settings import ReproduceSettings as ReproduceSettings
 from .reproducing import reproduce as reproduce
-from .run import train as train
 from .settings import TrainSettings as TrainSettings
+from .starting import train as train

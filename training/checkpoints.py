@@ -70,7 +70,8 @@ class RunWriter:
         with self._output.staging() as staged, self._learner.vocabulary.whole():
             self._learner.model.save_pretrained(staged)
             self._record.files = sorted(path.name for path in staged.iterdir())
-            write_model_card(staged, dataclasses.asdict(self._record))
+            encoder_type = self._learner.model.config.encoder_config["model_type"]
+            write_model_card(staged, dataclasses.asdict(self._record) | {"encoder_type": encoder_type})
         self.save_record()  # last, so that it never names a model that has not arrived
 
     def checkpoint_is_due(self) -> bool:

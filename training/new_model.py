@@ -6,7 +6,6 @@ from accelerate.utils import set_seed
 
 from ..common.hub import split_revision
 from ..dataset_script.loading import StoredDataset
-from ..modeling.encoder_pcnn import PCNN
 from ..modeling.modeling import BagRelationModel
 from .settings import TrainSettings
 from .word_vectors import choose_words
@@ -23,7 +22,7 @@ def new_model(settings: TrainSettings, dataset: StoredDataset) -> BagRelationMod
         "mask_entities": settings.mask_entities == 1,
         "max_tokens": settings.max_length,
     }
-    if settings.encoder != PCNN:
+    if not settings.is_pcnn:
         encoder, revision = split_revision(settings.encoder)
         return BagRelationModel.from_encoder(encoder, layers=settings.layers, revision=revision, **options)
     vectors = Path(settings.word_vectors) if settings.word_vectors else None

@@ -8,7 +8,6 @@ from ..common.errors import UserError
 from ..common.files import file_digest, find_files, fingerprint
 from ..common.hub import is_hub_id
 from ..dataset_script.loading import StoredDataset
-from ..modeling.encoder_pcnn import PCNN
 from .settings import TrainSettings
 
 
@@ -36,11 +35,11 @@ def new_record(settings: TrainSettings, dataset: StoredDataset) -> RunRecord:
     size = dataset.size("train")
     if not dataset.positives("train"):
         raise UserError(f"The train split of {dataset.name} has only NA bags, so there is nothing to learn.")
-    is_folder = settings.encoder != PCNN and Path(settings.encoder).is_dir()
+    is_folder = not settings.is_pcnn and Path(settings.encoder).is_dir()
     files = settings.encoder if is_folder else settings.word_vectors
     return RunRecord(
         settings=settings.recipe() | {"language": dataset.config},
-        base_model=None if is_folder or settings.encoder == PCNN else str(settings.encoder),
+        base_model=None if is_folder or settings.is_pcnn else str(settings.encoder),
         encoder_fingerprint=fingerprint(map(file_digest, find_files([files])) if files else [str(settings.encoder)]),
         dataset={
             "hub_id": dataset.name if is_hub_id(dataset.name) else None,
@@ -49,6 +48,7 @@ def new_record(settings: TrainSettings, dataset: StoredDataset) -> RunRecord:
             "settings": dataset.record.settings,
             "languages": dataset.languages,
             "bags": size,
+            "na_bags": size - dataset.positives("train"),
             "sampling_rates": dataset.record.sampling_rates,
             "relation_iris": dataset.record.relation_iris,
         },

@@ -20,8 +20,8 @@ from ..evaluation.scoring import score_model
 from ..evaluation.settings import EvaluateSettings
 from ..evaluation.split import GoldSplit
 from .reproduce_settings import ReproduceSettings
-from .run import train
 from .settings import PRESETS
+from .starting import train
 
 logger = logging.getLogger(__name__)
 
@@ -81,7 +81,7 @@ def _score(models: Mapping[str, str], dataset: StoredDataset, settings: Reproduc
     for config, model in models.items():
         split = GoldSplit(StoredDataset(dataset.folder, config), "test")
         options = EvaluateSettings([model], bag_size=_CUT, seed=settings.seed)
-        system = score_model(model, split, options)
+        system = score_model(Path(model), split, options)
         whole |= {key: (*split.cells(scores, key), system.threshold) for key, scores in system.scores.items()}
         if system.cut is not None:
             cut.append((*split.cells(system.cut), system.threshold))

@@ -20,7 +20,7 @@ from .checkpoints import RunWriter, earlier_run
 from .learner import Learner, peak_rates
 from .loop import fit
 from .new_model import new_model
-from .record import RunRecord, new_record
+from .record import RunRecord
 from .resources import start_accelerator
 from .settings import TrainSettings
 from .token_cache import tokenize_split
@@ -28,17 +28,9 @@ from .token_cache import tokenize_split
 logger = logging.getLogger(__name__)
 
 
-def train(settings: TrainSettings) -> RunRecord:
-    """Train, or resume a killed run, and leave the best model in `settings.output_dir`.
-
-    >>> train(TrainSettings(dataset="disrex", output_dir="runs/spans", epochs=1)).best["metrics"]["auc"]
-    """
-    head_class(settings.head)  # every mistake that can be seen now is reported before the slow work
-    dataset = StoredDataset(settings.dataset, settings.language)
-    record = new_record(settings, dataset)
+def run(settings: TrainSettings, dataset: StoredDataset, record: RunRecord) -> RunRecord:
+    head_class(settings.head)  # a mistyped head is reported before the slow work
     folder = Path(settings.output_dir)
-    if folder.resolve() == Path(settings.encoder).resolve():
-        raise UserError("--output_dir is the folder of --encoder, which training would replace. Choose another.")
     repo_id = settings.hub_model_id or folder.resolve().name
     accelerator = start_accelerator(settings)
     is_main = accelerator.is_main_process
@@ -55,7 +47,8 @@ def train(settings: TrainSettings) -> RunRecord:
         elif is_main:
             logger.info("This run has already finished. --overwrite trains it again.")
     if is_main:
-        logger.info("The best model is in %s.", folder)
+        auc = record.best and record.best["metrics"].get("auc")
+        logger.info("The best model is in %s%s.", folder, f", with a validation AUC of {auc:.3f}" if auc else "")
         if record.best and record.best["at_chance"]:
             logger.warning("WARNING: IT IS NO BETTER THAN CHANCE on the validation split. Do not use its predictions.")
         if settings.push_to_hub:

@@ -105,14 +105,18 @@ class TrainSettings(_Recipe, _Inputs):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.word_vectors and self.encoder != "pcnn":
+        if self.word_vectors and not self.is_pcnn:
             raise UserError("--word_vectors needs --encoder pcnn.")
-        if self.layers and self.encoder == "pcnn":
+        if self.layers and self.is_pcnn:
             raise UserError("--layers needs a transformer: pcnn has only one.")
         if self.optimizer == "sgd" and self.learning_rate is None:
             raise UserError("--optimizer sgd needs a --learning_rate, such as 0.1.")
         if self.hub_model_id and not self.push_to_hub:
             raise UserError("--hub_model_id does nothing without --push_to_hub.")
+
+    @property
+    def is_pcnn(self) -> bool:
+        return self.encoder == "pcnn"
 
     @classmethod
     def from_preset(cls, preset: str, **settings: Any) -> Self:

@@ -69,7 +69,7 @@ def test_a_second_push_replaces_the_rows_and_sends_no_other_file(hub, sample, tm
     for seed in (0, 1):
         record = build(BuildSettings(**sample, out=folder, seed=seed))
         (folder / "private notes.txt").write_text("mine")
-        run(*DISREX, "push", folder, "someone/data", "--public", env=env)
+        assert "is public" in run(*DISREX, "push", folder, "someone/data", "--public", env=env).stderr
     repository = hub.repositories["dataset", "someone/data"]
     others = {name for name in repository.files if not name.startswith(f"data/{record.content_hash}/")}
     assert others == {"README.md", "disrex_dataset.json"} and not repository.private

@@ -101,3 +101,11 @@ def test_missing_weights_are_refused(model, tmp_path):
 def test_an_encoder_is_not_mistaken_for_a_model(encoders):
     with pytest.raises(ModelInputError, match="not a trained disrex model"):
         BagRelationModel.from_pretrained(encoders("bert"))
+
+
+def test_a_head_that_reads_languages_refuses_a_name_for_a_code(encoders):
+    model = BagRelationModel.from_encoder(encoders("bert"), RELATIONS, head="mnre", languages=["de"])
+    rows = [{"sentences": [sentence("Ulm Bonn", "Ulm", "Bonn", name)]} for name in ("DE", "it", None, "german")]
+    assert model.tokenize(rows[:3]).languages.tolist() == [0, -1, -1]
+    with pytest.raises(ModelInputError, match="not 'german'"):
+        model.predict(rows)
