@@ -43,7 +43,7 @@ def create(settings: CreateSettings) -> dict[str, Any]:
         "rules": {field.name: getattr(settings, field.name) for field in dataclasses.fields(Rules)},
         "instructions": load_instructions(draw.kind, draw.relations, languages, own),
     }
-    with replacing(path) as partial, Project.create(partial, meta) as project, project.transaction():
+    with replacing(path, keep_earlier=True) as new, Project.create(new, meta) as project, project.transaction():
         project.add_items(draw.items)
         if sheet:
             write_gold_sheet(sheet, draw, project, settings.seed)

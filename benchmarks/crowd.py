@@ -107,7 +107,7 @@ def main() -> None:
     parser.add_argument("dataset", help="a folder or Hub id")
     parser.add_argument("--split", default="test")
     parser.add_argument("--language", default="en")
-    parser.add_argument("--sample", type=int, default=500, help="bags")
+    parser.add_argument("--sample", type=int, default=1_500, help="bags, NA included")
     parser.add_argument("--each", type=int, default=10, help="simulated annotators of each kind")
     parser.add_argument("--true-share", type=float, default=0.8, help="of the distant labels")
     args = parser.parse_args()

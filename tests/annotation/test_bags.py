@@ -134,6 +134,6 @@ def test_from_a_models_predictions_to_its_verified_scores(trained, dataset, disr
 
 
 def test_the_simulation_runs(dataset):
-    options = ["--split", "train", "--sample", "40", "--each", "8"]
+    options = ["--split", "train", "--sample", "100", "--each", "8"]
     printed = run(sys.executable, "-m", "benchmarks.crowd", dataset, *options, cwd=CHECKOUT).stdout
     assert float(printed.split("MACE on trusted judgments")[1].split()[0]) > 0.7

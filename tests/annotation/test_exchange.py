@@ -97,6 +97,17 @@ def test_the_items_for_others_give_no_gold_away(crowd, rows_of):
     assert len(others) == 39 and {row["missed"] for row in others} == {"0"}
 
 
+def test_an_export_keeps_a_table_that_was_edited(crowd):
+    job = crowd()
+    job.export()
+    (job.folder / "out/items.csv").write_text("answers")
+    job.finish("a")
+    job.export()
+    assert {path.name: path.read_text() for path in job.folder.glob("out/*earlier*")} == {
+        "items.earlier-1.csv": "answers"
+    }
+
+
 def test_names_survive_a_spreadsheet(disrex, tmp_path, rows_of):
     names = ["true", "'74", "=1", *(f"00{number}" for number in range(21))]
     (tmp_path / "pairs.csv").write_text("".join(f"{name},one,synonym\n" for name in names))
