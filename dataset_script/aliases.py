@@ -40,7 +40,7 @@ class AliasIndex:
     @classmethod
     def write(cls, batches: Iterable[tuple[Sequence[str], np.ndarray]], path: Path) -> "AliasIndex":
         """From batches of distinct aliases, each with the entities that they name."""
-        parts, size = [np.empty((2, 0), np.int64)], 0
+        parts, size = [np.array([[0], [_PREFIX]], np.int64)], 0  # never empty, so that it can be mapped
         for aliases, entities in batches:
             words = _Words(aliases)
             alias = words.text_at(words.starts)
@@ -53,15 +53,15 @@ class AliasIndex:
         distinct, place = np.unique(keys, return_inverse=True)
         table = np.stack([distinct, np.full_like(distinct, _PREFIX)])
         np.maximum.at(table[1], place, values)
-        np.save(path, table)
+        path.write_bytes(table.data)  # np.save would not say that the disk is full
         return cls(path.absolute(), file_digest(path), size)
 
     def find(self, texts: Sequence[str]) -> Matches:
         """Every match, nested and overlapping ones too: NER decides which of them are mentions."""
-        keys, entities = np.asarray(np.load(self.path, mmap_mode="r"))
+        keys, entities = np.asarray(np.memmap(self.path, np.int64, "r")).reshape(2, -1)
         words = _Words(texts)
         found = [np.empty((3, 0), np.int64)]
-        first, extra = np.arange(len(words.starts) if self.size else 0), 0
+        first, extra = np.arange(len(words.starts)), 0
         while len(first):  # the spans of `extra` + 1 words with which some alias may still start
             wanted = words.hash(words.starts[first], words.ends[first + extra])
             order = np.argsort(wanted)  # sorted searches stay in the processor's cache

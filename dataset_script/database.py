@@ -25,7 +25,10 @@ CREATE MACRO pair_split(head_id, tail_id) AS
 
 def open_database(folder: Path, threads: int) -> Database:
     """A database that spills to `folder` what its memory does not hold."""
-    db = duckdb.connect(folder / "work.duckdb", config={"threads": threads})
+    db = duckdb.connect(config={"threads": threads, "temp_directory": str(folder.absolute() / "spilled")})
+    file = str(folder.absolute() / "work.duckdb").replace("'", "''")
+    # Nothing is ever recovered from it, so it needs no log. DuckDB would also misname one under a path with a `?`.
+    db.execute(f"ATTACH '{file}' AS work (RECOVERY_MODE no_wal_writes); USE work")
     db.execute("SET enable_progress_bar = false; SET checkpoint_threshold = '1GB'")
     db.execute(_MACROS)
     allow_memory(db, rows=0)

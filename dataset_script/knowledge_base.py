@@ -49,7 +49,7 @@ class KnowledgeBase:
             self.counts["kb", "skipped: alias of an unknown entity"] = len(stray)
             logger.warning("%d aliases are of entities that have no label or fact, such as %r.", len(stray), stray[0])
         self.aliases = {
-            language: index_aliases(db, language, runner.scratch / f"aliases-{language}.npy") for language in languages
+            language: index_aliases(db, language, runner.scratch / f"aliases-{language}") for language in languages
         }
         self._db = db
 

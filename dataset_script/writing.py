@@ -39,6 +39,8 @@ def new_dataset(folder: Path, origin: str, threads: int) -> Iterator[tuple[Datab
     """Claim a folder, and open a database in it. A dataset there gives way only to one of the same origin."""
     if "::" in str(folder.absolute()):
         raise UserError(f"{folder} has '::' in its path, so load_dataset could not open it. Choose another folder.")
+    if "[" in str(folder.resolve()):
+        logger.warning("load_dataset takes the '[' in %s for a pattern. Move the folder to open it.", folder.resolve())
     with claim(folder, DATASET) as output, open_database(output.scratch, threads) as db:
         if DATASET.is_at(folder) and (earlier := DATASET.read(folder)["origin"]) != origin:
             raise UserError(

@@ -102,7 +102,7 @@ def test_rows_do_not_depend_on_workers_or_order_but_on_the_seed(sample, dataset,
         return write_lines(tmp_path / Path(path).name, random.Random(0).sample(lines, len(lines)))
 
     text = [f"{source[:2].upper()}={shuffled(source[3:])}" for source in reversed(sample["text"])]
-    again = sample | {"text": text, "kb": [shuffled(sample["kb"][0])], "workers": 2, "out": tmp_path / "it's [1]"}
+    again = sample | {"text": text, "kb": [shuffled(sample["kb"][0])], "workers": 2, "out": tmp_path / "it's [1]?"}
     assert build(BuildSettings(**again)).content_hash == StoredDataset(dataset).record.content_hash
     assert build(BuildSettings(**again, seed=1)).content_hash != StoredDataset(dataset).record.content_hash
 

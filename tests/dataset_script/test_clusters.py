@@ -5,6 +5,7 @@ import sys
 import pytest
 from corpus import write_lines
 from processes import run
+from slurm import write_slurm
 
 from disrex.common.errors import UserError
 from disrex.dataset_script import BuildSettings, StoredDataset, build
@@ -22,21 +23,6 @@ except UserError as error:
     print(error)
 """
 
-# Stand-ins for Slurm's commands. This sbatch runs the array's tasks at once, one after another.
-SLURM = {
-    "sbatch": r"""
-        script="${@: -1}"
-        cp "$script" "$(dirname "$0")/submitted"
-        for task in $(seq 0 "$(sed -n 's/^#SBATCH --array=0-//p' "$script")"); do
-            [ -z "$LOSE_TASKS" ] && SLURM_ARRAY_TASK_ID=$task SLURM_NODELIST=node bash "$script" >&2
-        done
-        echo Submitted batch job 7
-    """,
-    "scontrol": "echo node",
-    "squeue": "true",
-    "scancel": "true",
-}
-
 
 @pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="Ray is not installed")
 def test_ray_gives_the_same_rows_and_a_tasks_error(sample, dataset, tmp_path):
@@ -53,8 +39,7 @@ def test_ray_gives_the_same_rows_and_a_tasks_error(sample, dataset, tmp_path):
 
 @pytest.fixture
 def on_slurm(sample, tmp_path, monkeypatch):
-    for name, script in SLURM.items():
-        write_lines(tmp_path / name, ["#!/bin/bash", script]).chmod(0o755)
+    write_slurm(tmp_path)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     options = {"out": tmp_path / "it's $here", "cache": tmp_path, "workers": 2, "sbatch": ["partition=cpu", "time=9"]}
     return BuildSettings(**sample | options, executor="slurm")

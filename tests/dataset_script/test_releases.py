@@ -1,12 +1,7 @@
-"""The releases cannot be reached from tests, so these are small, made-up files in their layouts."""
-
-import hashlib
-import json
 import shutil
 
 import pytest
-from file_server import serve_files
-from huggingface_hub import cached_assets_path
+from releases import RELATIONS, SPLITS, lines, serve_zenodo, write, write_split_release
 
 from disrex.cli.main import main
 from disrex.common import download
@@ -14,23 +9,7 @@ from disrex.common.errors import UserError
 from disrex.dataset_script import ImportSettings, StoredDataset, import_dataset
 from disrex.dataset_script.archives import Unpacker
 from disrex.dataset_script.import_inputs import find_inputs
-from disrex.dataset_script.releases import RELEASES, RELX_DISTANT_RELATIONS, recognise
-
-LANGUAGES = ("english", "french", "german", "spanish")
-SPLITS = ("train", "val", "test")
-RELATIONS = sorted(RELEASES["disrex"].relations)
-
-
-def lines(prefix, relations, **more):
-    for relation in relations:
-        head, tail = {"id": prefix + relation, "pos": (0, 1)}, {"id": "Q183", "pos": (2, 3)}
-        iri = f"http://dbpedia.org/ontology/{relation}"
-        yield f"{ {'token': ['ulm', 'in', 'germany'], 'h': head, 't': tail, 'relation': iri} | more }\n"
-
-
-def write(path, *contents):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(line for content in contents for line in content))
+from disrex.dataset_script.releases import RELEASES, recognise
 
 
 @pytest.fixture
@@ -41,33 +20,15 @@ def small_releases(monkeypatch):
 
 @pytest.fixture
 def split_release(tmp_path):
-    folder = tmp_path / "release"
-    write(folder / "disrex_dataset/rel2id.txt", '{"NA": 0}')
-    write(folder / "relx_distant/relx_rel2id.txt", '{"P19": 0}')
-    for split in SPLITS:
-        for path, names in (("disrex_dataset/disrex", RELATIONS), ("relx_distant/relx", RELX_DISTANT_RELATIONS)):
-            write(folder / f"{path}_{split}.txt", *(lines(split, names, language=name) for name in LANGUAGES))
-        for language in LANGUAGES:
-            write(folder / f"disrex_dataset/{language}/{split}.txt", lines(split, RELATIONS))
-    return folder
+    return write_split_release(tmp_path / "release")
 
 
 @pytest.fixture
 def zenodo(tmp_path, monkeypatch):
-    for language in LANGUAGES:
-        write(tmp_path / "unsplit/DiS-ReX" / f"{language}.txt", lines("Q", RELATIONS))
-    write(tmp_path / "unsplit/DiS-ReX/rel2id.txt", '{"NA": 0}')
-    archive = (tmp_path / shutil.make_archive(str(tmp_path / "a"), "zip", tmp_path / "unsplit")).read_bytes()
-    with serve_files({}) as server:
-        server.archive = "/api/records/4704084/files/DiS-ReX.zip/content"
-        checksum, links = f"md5:{hashlib.md5(archive).hexdigest()}", {"self": server.url + server.archive}
-        files = [{"key": key, "checksum": checksum, "links": links} for key in ("DiS-ReX.zip", "README.txt")]
-        record = {"files": files, "metadata": {"license": {"id": "cc-by-4.0"}}}
-        server.files |= {"/api/records/4704084": json.dumps(record).encode(), server.archive: archive}
+    with serve_zenodo(tmp_path) as server:
         monkeypatch.setenv("DISREX_ZENODO_URL", server.url)
         monkeypatch.setattr(download, "_PAUSES", (0,))
         yield server
-    shutil.rmtree(cached_assets_path("disrex", "downloads"))
 
 
 def test_the_official_release_resumes_and_says_that_the_split_is_ours(zenodo, small_releases, tmp_path, capsys):
