@@ -46,7 +46,7 @@ def main() -> None:
         assert extractor.kb
         config = extractor.model.config
         thresholds = {"the dataset's": config.threshold, "default": extractor.threshold}
-        for precision in (0.5, 0.7, 0.9):
+        for precision in (0.3, 0.4, 0.5, 0.6, 0.7, 0.9):
             with contextlib.suppress(UserError):  # out of this model's reach
                 thresholds[f"--min-precision {precision}"] = choose_threshold(config, None, precision)
         extractor.threshold = min(thresholds.values())

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import logging
 import os
 import sys
@@ -58,6 +59,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser.error(f"unrecognized arguments: {' '.join(unknown)}{suggestion(unknown[0], command.settings)}")
     check_required(subparser, command.settings, given)
     _spare_collections()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # facts and names are UTF-8 in a pipe too, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8")
     logger, handler = logging.getLogger("disrex"), logging.StreamHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)

@@ -59,15 +59,19 @@ class _Labels(dict[str, int | None]):
 def _prediction(line: int, record: Mapping[str, Any], labels: _Labels) -> Prediction:
     given = record["scores"] if "scores" in record else {record["relation"]: record["score"]}
     scores = {label: _number(score) for name, score in given.items() if (label := labels[name]) is not None}
-    if not math.isfinite(sum(scores.values())):
-        raise ValueError("a score is NaN or infinite")
     pair, threshold = (tidy(str(record["head_id"])), tidy(str(record["tail_id"]))), record.get("threshold")
     config, unknown = _config(record.get("language") or ""), len(given) - len(scores)
     return Prediction(line, pair, config, scores, unknown, None if threshold is None else _number(threshold))
 
 
 def _number(value: str | float) -> float:
-    return float(value.replace(",", ".") if isinstance(value, str) else value)
+    try:
+        number = float(value.replace(",", ".") if isinstance(value, str) else value)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise ValueError(f"a score or a threshold must be a finite number, not {value!r}.")
+    return number
 
 
 @functools.cache

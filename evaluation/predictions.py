@@ -55,7 +55,10 @@ def read_system(path: Path, split: GoldSplit) -> System:
         del unknown["pairs"]
         for config, bags in split.bags_of.items():
             own[bags] = np.where(tables[config].cells > NO_SCORE, tables[config].cells, own[bags])
-    if (own[:, 1:] == NO_SCORE).all():
+    scores = {config: table.cells for config, table in tables.items() if (table.cells[:, 1:] > NO_SCORE).any()}
+    if scores and split.config not in scores:
+        raise UserError(f"{path} has scores for single languages only. Pass --language {' or '.join(scores)}.")
+    if not scores:
         first = split.rows[0]
         raise UserError(
             f"{path} scores no cell of the {split.name} split in {split.config!r}. Its pairs and relations must be "
@@ -67,7 +70,7 @@ def read_system(path: Path, split: GoldSplit) -> System:
         )
     if missing := int((own == NO_SCORE).all(axis=1).sum()):
         logger.warning("%s has no scores for %s bags, so their facts count as missed.", path, f"{missing:,}")
-    return System(str(path), threshold, {key: t.cells for key, t in tables.items() if (t.cells > NO_SCORE).any()})
+    return System(str(path), threshold, scores)
 
 
 class _Scores:

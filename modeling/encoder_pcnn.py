@@ -23,7 +23,7 @@ def word_tokenizer(words: Sequence[str]) -> PreTrainedTokenizerFast:
     """Splits at spaces and punctuation, in lower case. Its ids are those of `RESERVED_WORDS`, then of `words`."""
     vocabulary = {word: number for number, word in enumerate((*RESERVED_WORDS, *words))}
     tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token="[UNK]"))
-    tokenizer.normalizer = normalizers.BertNormalizer(strip_accents=False)
+    tokenizer.normalizer = normalizers.Sequence([normalizers.NFC(), normalizers.BertNormalizer(strip_accents=False)])
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="[UNK]", mask_token="[MASK]")
 

@@ -45,11 +45,13 @@ def test_cells_that_another_system_leaves_out_earn_no_area(small, tmp_path, name
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("p.csv", "head,tail,relation,score\na,X,born,high", "line 2: could not convert"),
-        ("p.csv", "head,tail,relation,score\na,X,born,nan", "line 2: a score is NaN"),
+        ("p.csv", "head,tail,relation,score\na,X,born,high", "line 2: .* not 'high'"),
+        ("p.csv", "head,tail,relation,score\na,X,born,nan", "line 2: .* finite number"),
         ("p.csv", "head,tail,relation,score\na,X,born,1\na,X,born,0", "line 3: a -> X already has a score"),
         ("p.csv", "head,tail,relation,score\nUlm,X,born,1", "scores no cell"),
         ("p.csv", "a,X,born,1", "needs a header row"),
+        ("p.csv", "head,tail,relation,score,language\na,X,born,1,German", "Pass --language de"),
+        ("p.jsonl", '{"head_id": "a", "tail_id": "X", "scores": {}, "threshold": NaN}', "line 1: .* not nan"),
         ("p.jsonl", '{"head_id": "a"}', "line 1: expected"),
     ],
 )
