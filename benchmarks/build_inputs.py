@@ -1,5 +1,6 @@
 """Inputs for the build benchmark, made from a real corpus: ten times as much, a KB that names everything, a huge KB."""
 
+import csv
 import html
 import json
 import re
@@ -15,6 +16,7 @@ from disrex.dataset_script.readers.document import Document
 from disrex.dataset_script.readers.pieces import Piece
 from disrex.dataset_script.readers.statements import Statement
 from disrex.dataset_script.readers.triples import N_TRIPLES
+from disrex.dataset_script.relation_names import local_name
 
 Corpus = Mapping[str, Sequence[Document]]
 
@@ -51,6 +53,26 @@ def write_kb(statements: Iterable[Statement], folder: Path, copy: int) -> None:
                 file.write(_label(iri(subject), _rotate(value, copy), predicate))
             else:
                 file.write(f"{iri(subject)} <{predicate}> {iri(value)} .\n")
+
+
+def write_notes(paragraphs: Sequence[str], facts: Sequence[Sequence[str]], folder: Path, copy: int) -> None:
+    """As an engineer has them: a small file for each paragraph in `text`, and the facts by name in `facts.csv`."""
+    (folder / f"text/{copy}").mkdir(parents=True)
+    for number, paragraph in enumerate(paragraphs):
+        (folder / f"text/{copy}/{number}.txt").write_text(_rotate(paragraph, copy) + "\n", encoding="utf-8")
+    with (folder / "facts.csv").open("a", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([] if copy else [("head", "relation", "tail")])
+        csv.writer(file).writerows((_rotate(head, copy), name, _rotate(tail, copy)) for head, name, tail in facts)
+
+
+def named_facts(statements: Sequence[Statement]) -> list[tuple[str, str, str]]:
+    """The facts between resources that have English labels."""
+    names = {subject: name for kind, subject, language, name in statements if (kind, language) == ("label", "en")}
+    return [
+        (names[head], local_name(predicate), names[tail])
+        for kind, head, predicate, tail in statements
+        if kind == "fact" and head in names and tail in names
+    ]
 
 
 def write_names(corpus: Corpus, statements: Iterable[Statement], path: Path) -> None:

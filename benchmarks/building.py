@@ -19,13 +19,14 @@ from . import build_inputs
 from .build_inputs import Corpus
 from .processes import run_disrex
 
-ROWS = ("ner", "no-ner", "full-kb", "tenfold", "huge-kb", "workers")
+ROWS = ("ner", "no-ner", "full-kb", "tenfold", "huge-kb", "small-files", "workers")
 
 
 class Run(NamedTuple):
     cpu: float
     wall: float
     memory: float  # the peak of the command's own process, in GB; with one worker there is no other
+    dataset: Path
     funnel: dict[str, dict[str, int]]
 
     def total(self, step: str) -> int:
@@ -69,7 +70,7 @@ class Benchmark:
         command = ["build", "--text", *sources, "--kb", *kb, "--min-bags", 0, "--workers", 1, *options]
         command += ["--out", folder / "out", "--cache", self.scratch / cache if cache else folder]
         _, usage = run_disrex(*command)
-        return Run(*usage, DATASET.read(folder / "out")["funnel"])
+        return Run(*usage, folder / "out", DATASET.read(folder / "out")["funnel"])
 
     def speed(self, run: Run, corpus: Corpus) -> str:
         rate, share = _words(corpus) / run.cpu, run.total("sentences with two aliases") / run.total("sentences")
@@ -106,12 +107,34 @@ class Benchmark:
         run = self.build([f"en={self.text / 'en'}"], [self.kb, self.scratch / "huge"], "--ner", "none")
         yield ", ".join(f"{run.total(what):,} {what}" for what in ("entities", "facts", "aliases")) + f": {run}"
 
+    def small_files(self) -> Iterator[str]:
+        """A build from a folder of paragraphs and a CSV file, and then each command on its result."""
+        documents = (document for path in find_files([self.text / "en"]) for document in read_documents(path))
+        paragraphs = [line for document in documents for line in document.text.split("\n") if len(line) > 20]
+        paragraphs = random.Random(0).sample(paragraphs, min(self.args.paragraphs, len(paragraphs)))
+        facts, notes = build_inputs.named_facts(build_inputs.read_statements(self.kb)), self.scratch / "notes"
+        for copies in range(1, 11):
+            build_inputs.write_notes(paragraphs, facts, notes, copies - 1)
+            if copies in (1, 10):
+                options = "--ner", "none", "--max-bags", 10_000 * copies
+                run = self.build([f"en={notes / 'text'}"], [notes / "facts.csv"], *options)
+                yield f"{run.total('files'):,} files and {run.total('rows'):,} facts: build {run}"
+                yield from _use(run.dataset)
+
     def workers(self) -> Iterator[str]:
         """By the clock and with NER, so the machine must be quiet."""
         english = [f"en={path}" for path in find_files([self.text / "en"])[: self.args.files]]
         text = english if self.args.files else self.text
         one, two = (self.build(text, [self.kb], "--workers", workers) for workers in (1, 2))
         yield f"{one.wall:.0f} s with one and {two.wall:.0f} s with two: {one.wall / two.wall:.2f}x"
+
+
+def _use(dataset: Path) -> Iterator[str]:
+    lines, again = dataset.with_name("lines"), dataset.with_name("again")
+    for command in (("stats", dataset), ("export", dataset, "--out", lines), ("import", lines, "--out", again)):
+        _, usage = run_disrex(*command)
+        yield f"{command[0]} {usage.cpu:.1f} CPU-s, {usage.memory:.2f} GB"
+    yield f"that was {DATASET.read(again)['funnel']['lines']['read']:,} lines"
 
 
 def _words(corpus: Corpus) -> int:
@@ -126,6 +149,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=10, help="full-kb reads one document in this many")
     parser.add_argument("--entities", type=int, default=6_000_000, help="in the huge KB")
     parser.add_argument("--facts", type=int, default=20_000_000, help="in the huge KB")
+    parser.add_argument("--paragraphs", type=int, default=10_000, help="the files in one copy of small-files")
     parser.add_argument("--files", type=int, default=45, help="English files that `workers` reads; 0 for the corpus")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="disrex-benchmark-") as scratch:

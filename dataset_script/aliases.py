@@ -64,10 +64,10 @@ class AliasIndex:
         first, extra = np.arange(len(words.starts)), 0
         while len(first):  # the spans of `extra` + 1 words with which some alias may still start
             wanted = words.hash(words.starts[first], words.ends[first + extra])
-            order = np.argsort(wanted)  # sorted searches stay in the processor's cache
-            place = np.searchsorted(keys, wanted[order]).clip(max=len(keys) - 1)
-            is_known = keys[place] == wanted[order]
-            first, entity = first[order[is_known]], entities[place[is_known]]
+            distinct, which = np.unique(wanted, return_inverse=True)  # sorted searches stay in the processor's cache
+            place = np.searchsorted(keys, distinct).clip(max=len(keys) - 1)
+            is_known = (keys[place] == distinct)[which]
+            first, entity = first[is_known], entities[place[which[is_known]]]
             found.append(np.stack([words.starts[first], words.ends[first + extra], entity])[:, entity != _PREFIX])
             extra += 1
             first = first[first + extra < len(words.starts)]
