@@ -91,7 +91,7 @@ class Benchmark:
         yield self.speed(self.build(self.scratch / "part", [self.kb, self.scratch / "names.nt"]), part)
 
     def tenfold(self) -> Iterator[str]:
-        """Without NER, which would hide the rest."""
+        """Without NER, which would hide the rest. The other commands then run on each result."""
         statements, text, kb = build_inputs.read_statements(self.kb), self.scratch / "text", self.scratch / "kb"
         runs = []
         for copy in range(1, 11):
@@ -100,6 +100,7 @@ class Benchmark:
             if copy in (1, 10):
                 runs.append(self.build(text, [kb], "--ner", "none", "--max-bags", 10_000 * copy))
                 yield f"{copy} of 10 copies: {runs[-1]}"
+                yield from _use(runs[-1].dataset)
         yield f"time grows {runs[1].cpu / runs[0].cpu:.1f}-fold"
 
     def huge_kb(self) -> Iterator[str]:
@@ -108,7 +109,7 @@ class Benchmark:
         yield ", ".join(f"{run.total(what):,} {what}" for what in ("entities", "facts", "aliases")) + f": {run}"
 
     def small_files(self) -> Iterator[str]:
-        """A build from a folder of paragraphs and a CSV file, and then each command on its result."""
+        """A build from a folder of paragraphs and a CSV file."""
         documents = (document for path in find_files([self.text / "en"]) for document in read_documents(path))
         paragraphs = [line for document in documents for line in document.text.split("\n") if len(line) > 20]
         paragraphs = random.Random(0).sample(paragraphs, min(self.args.paragraphs, len(paragraphs)))
@@ -119,7 +120,6 @@ class Benchmark:
                 options = "--ner", "none", "--max-bags", 10_000 * copies
                 run = self.build([f"en={notes / 'text'}"], [notes / "facts.csv"], *options)
                 yield f"{run.total('files'):,} files and {run.total('rows'):,} facts: build {run}"
-                yield from _use(run.dataset)
 
     def workers(self) -> Iterator[str]:
         """By the clock and with NER, so the machine must be quiet."""

@@ -13,6 +13,7 @@ from babel.localedata import exists
 from ..common.download import is_url
 from ..common.errors import UserError
 from ..common.files import plain_name
+from ..common.formats import kind_at
 from ..common.languages import UNDETERMINED, code_of_name, language_code
 from .archives import Unpacker
 from .dataset_settings import ImportSettings
@@ -36,6 +37,8 @@ def find_inputs(settings: ImportSettings, sources: Sequence[str | Path], unpacke
     """The files of the split options, and then those of `sources`, whose names give their splits."""
 
     def find(pattern: str | Path) -> list[Path]:
+        if kind := kind_at(Path(pattern)):
+            raise UserError(f"{pattern} is a disrex {kind.name} already, and needs no import.")
         paths = unpacker.find(fetch_files([pattern])[0] if is_url(pattern) else pattern)
         return [path for path in paths if not _LABEL_LIST.search(path.name)]
 

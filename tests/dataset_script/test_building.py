@@ -4,9 +4,18 @@ from pathlib import Path
 import pytest
 from corpus import all_rows, build_from, labels, mentions, triple, write_lines
 from datasets import load_dataset
+from faults import attempt
 
 from disrex.common.errors import UserError
-from disrex.dataset_script import BuildSettings, ImportSettings, StoredDataset, build, import_dataset
+from disrex.dataset_script import (
+    BuildSettings,
+    ExportSettings,
+    ImportSettings,
+    StoredDataset,
+    build,
+    export_dataset,
+    import_dataset,
+)
 
 KB = [*labels("Ulm Germany"), triple("Ulm", "country", "Germany")]
 
@@ -63,6 +72,23 @@ def test_a_rebuild_stopped_at_any_move_leaves_a_whole_dataset(tmp_path, monkeypa
         build_from(tmp_path, KB, [new])
     assert texts(load_dataset(str(out))) in ({old}, {new})
     assert texts({"all": all_rows(StoredDataset(out))}) == {old}
+
+
+@pytest.mark.parametrize("command", ["build", "import"])
+def test_a_kill_or_a_full_disk_leaves_a_whole_dataset_and_a_rerun_finishes(command, sample, dataset, tmp_path):
+    export_dataset(ExportSettings(dataset, out=tmp_path / "lines"))
+    words = ["import", tmp_path / "lines"]
+    if command == "build":
+        words = ["build", "--text", *sample["text"], "--kb", *sample["kb"], "--ner", "none", "--min-bags", 2]
+    words += ["--out", tmp_path / "out"]
+    whole, expected = attempt(*words), all_rows(StoredDataset(tmp_path / "out"))
+
+    assert attempt(*words, kill_after=random.Random(0).uniform(0, whole.seconds)).code <= 0
+    assert all_rows(StoredDataset(tmp_path / "out")) == expected
+    full = attempt(*words, room=5_000)
+    assert full.code == 1 and "Traceback" not in full.output
+    assert all_rows(StoredDataset(tmp_path / "out")) == expected
+    assert attempt(*words).code == 0 and all_rows(StoredDataset(tmp_path / "out")) == expected
 
 
 def test_a_rebuild_keeps_what_was_written_in_the_card(tmp_path):

@@ -61,6 +61,11 @@ def test_sentences_without_ids_are_bags_of_one(tmp_path):
     assert [(row["head_name"], row["relations"]) for row in rows] == [("Ulm", [1]), ("Ulm", [0])]
 
 
+def test_a_dataset_needs_no_import(tmp_path, dataset):
+    with pytest.raises(UserError, match="a disrex dataset already"):
+        imported(tmp_path, source=dataset)
+
+
 def test_a_line_is_never_run(tmp_path):
     with pytest.raises(UserError, match="line 1"):
         imported(tmp_path, [f"{{'text': open({str(tmp_path / 'ran')!r}, 'w')}}"])
