@@ -24,8 +24,8 @@ MAX_RECORD_BYTES = 2**26  # of a line, or of a page in a dump
 
 _BZ2_FOOTER = 32  # bytes, at most, that follow the last block
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {".bz2": indexed_bzip2.open, ".gz": gzip.open, ".xz": lzma.open}
-_SAVE_AS = dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "CSV UTF-8")
-_SAVE_AS |= dict.fromkeys((".docx", ".doc", ".odt", ".pdf"), "plain text")
+_SAVE_AS: dict[str, str] = dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "CSV UTF-8")
+_SAVE_AS.update(dict.fromkeys((".docx", ".doc", ".odt", ".pdf"), "plain text"))
 _NOT_DATA = re.compile(
     r"\..*|~\$.*|.*~|.*multistream-index.*|__MACOSX|disrex-cache|Thumbs\.db|desktop\.ini|(README|LICEN[CS]E)(\.\w+)?",
     re.IGNORECASE,

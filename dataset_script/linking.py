@@ -104,7 +104,7 @@ def _filter_shard(shard: _TextShard, counts: Counts) -> Iterator[tuple[str, str,
             yield from read_sentences(piece, shard.language, tally, shard.column)
             counts[FILE, piece.file.digest] += tally[DOCUMENTS] - before
 
-    yield from ((shard.language, *sentence) for sentence in with_two_aliases(sentences(), shard.aliases, tally))
+    yield from ((shard.language, text, source) for text, source in with_two_aliases(sentences(), shard.aliases, tally))
     counts.update({(shard.language, what): count for what, count in tally.items()})
 
 

@@ -27,9 +27,8 @@ def keeping_edits(card: str, earlier: Path) -> str:
     metadata, sections = _parts(card)
     hashes = " ".join(map(_hash, [*metadata.items(), *sections.items()]))
     own_metadata, own_sections = read_edits(earlier)
-    if stale := [
-        name or "the opening" for name in own_sections if sections.get(name) not in (None, own_sections[name])
-    ]:
+    generated, own = metadata | sections, own_metadata | own_sections
+    if stale := [name or "the opening" for name in own if generated.get(name) not in (None, own[name])]:
         logger.warning("Kept your edits in %s. Check that these are still true: %s.", earlier, "; ".join(stale))
     header = yaml.safe_dump(metadata | own_metadata, sort_keys=False, allow_unicode=True)
     body = "\n\n".join((sections | own_sections).values())
