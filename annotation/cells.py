@@ -7,7 +7,7 @@ from ..common.tables import tidy
 
 _TRUE = ("true", "t", "yes", "y", "1", "vrai", "oui", "verdadero", "sí", "si", "wahr", "ja")
 _FALSE = ("false", "f", "no", "n", "0", "-1", "faux", "non", "falso", "falsch", "nein")
-TRUTH_VALUES = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
+TRUTH_VALUES: dict[str, bool] = {word: word in _TRUE for word in _TRUE + _FALSE}
 
 
 def plain(cell: str) -> str:

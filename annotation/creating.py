@@ -24,7 +24,7 @@ def create(settings: CreateSettings) -> dict[str, Any]:
     >>> create(CreateSettings(project="check.db", dataset="disrex", predictions="test.jsonl", sample=200))
     """
     path = Path(settings.project)
-    sheet = None if settings.gold else path.with_name(f"{path.stem}.gold.csv")
+    sheet = None if settings.gold else path.with_name(f"{path.name.removesuffix('.db')}.gold.csv")
     if path.exists():
         raise UserError(f"{path} exists, and may hold people's work. Choose another name for the project.")
 

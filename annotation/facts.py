@@ -10,7 +10,7 @@ from ..common.errors import UserError
 from ..common.files import plain_suffix
 from ..common.json_lines import read_json_lines
 from ..common.languages import language_code
-from ..common.tables import read_table, tidy
+from ..common.tables import Columns, read_table, tidy
 from .cells import boolean, plain
 from .items import Draw, Item, choose_language
 from .settings import CreateSettings
@@ -56,7 +56,7 @@ def draw_facts(settings: CreateSettings, languages: Sequence[str], spare: int) -
 
 def _table(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """`disrex extract`'s CSV, which has one sentence for each fact, in the shape of its JSON."""
-    columns = dict.fromkeys(("head", "relation", "tail", "evidence", "language", *_OFFSETS, *_OPTIONAL), ())
+    columns: Columns = dict.fromkeys(("head", "relation", "tail", "evidence", "language", *_OFFSETS, *_OPTIONAL), ())
     for line, row in read_table(path, columns, optional=_OPTIONAL):
         try:
             offsets = [int(plain(row[name])) for name in _OFFSETS]
