@@ -1,0 +1,41 @@
+"""Every way in which the tests depart from the examples as they are written."""
+
+import re
+
+# Commands, and the languages of blocks.
+NOT_RUN = {
+    r"python3 -m venv|source \.venv|pip install|pytest$": "installs or tests the project, as .ci/run does",
+    r"python -m spacy download|hf auth login": "another project's command, which needs the network",
+    r"^nginx$": "another program's configuration",
+    r"^bibtex$": "a citation",
+}
+
+# These go through the real parser, and no further.
+ONLY_PARSED = {
+    r"--executor ray": "needs a cluster; tests/dataset_script/test_clusters.py builds on a local one",
+    r"benchmarks\.(building|crowd|learning|mace|relx|scale|scoring|training|verification)": "has a test of its own",
+    r"benchmarks\.(extraction|interfaces)": "times several processes, each of which imports torch",
+}
+
+# Encoders keep their names, since the stand-in for the Hub serves tiny ones under them.
+REPLACED = {
+    r"https://": "{web}/",
+    r"--recipe paper\b(?!\.)": "--recipe paper.toml --min-bags 2 --ner none",  # its addresses are on {web} too
+    r"--workers \d+": "--workers 1",
+    r"/shared/cache": "cache",
+    r"\bMINILM\b": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    r"^((disrex (train|reproduce)|accelerate launch|torchrun) .*)": r"\1 --max_steps 2",
+    r"(benchmarks\.metrics)": r"\1 --bags 2000",
+    r"MULTI_CROSSRE --out DIR": "crossre --out runs/crossre",
+    r"MODEL --text \.\.\. --kb \.\.\.": "runs/spans --text en=news --kb facts.csv --ner none",
+}
+
+
+def listed(table, example):
+    return any(re.search(pattern, example) for pattern in table)
+
+
+def shrink(text, web):
+    for pattern, replacement in REPLACED.items():
+        text = re.sub(pattern, replacement.format(web=web), text)
+    return text

@@ -1,0 +1,196 @@
+"""Each page's examples are run as written, but for miniature.py, and give what the page says.
+
+A page's test is named after it, and `test_another_page` follows any page that has none. A new example needs at most a
+file in inputs.py. A new block of data or output needs a test that takes it with `reader.block`.
+"""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from corpus import all_rows, facts, mentions
+
+from disrex.dataset_script import StoredDataset
+from disrex.dataset_script.documents import BY_SUFFIX
+from disrex.modeling import BagRelationModel
+
+from .inputs import write
+from .manual import PAGES
+
+pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
+
+PREDICTION = {"scores", "relations", "evidence"}
+
+
+def read_csv(path):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def write_csv(path, rows):
+    with Path(path).open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def test_readme(reader, hub, spacy_models):
+    reader.follow()
+    assert "model-written sample" in reader.result("disrex demo") and "AUC" in reader.result("disrex evaluate")
+    assert all(fact["head"] in fact["evidence"] for fact in read_csv("found.csv")) and read_csv("found.csv")
+    assert set(reader.names["prediction"]) == PREDICTION
+    assert hub.repositories["dataset", "my-name/disrex"].commits == 1
+
+
+def test_building(reader, spacy_models):
+    import spacy
+
+    # The sample's people and cities play the drugs and their conditions.
+    table = Path("facts.csv").read_text(encoding="utf-8")
+    write("facts.csv", table.replace("birthPlace", "treats").replace("deathPlace", "prevents"))
+    write("drugs.toml", reader.block("toml"))
+    medical = spacy.blank("en")
+    medical.add_pipe("entity_ruler").add_patterns(
+        [{"label": "DRUG", "pattern": row["head"]} for row in read_csv("facts.csv")]
+    )
+    Path("pipelines").mkdir()
+    medical.to_disk("pipelines/medical")
+
+    reader.follow()
+    assert reader.names["record"].languages == ["de", "en"]
+    assert reader.result("read_recipe").seed == 1
+    assert StoredDataset("disrex").record.relations == ["NA", "prevents", "treats"]
+
+    write(
+        "few.txt",
+        "London is in England.\n\nWe gave aspirin for migraine.\n\nWe gave warfarin for stroke or migraine.\n",
+    )
+    write("few.csv", "London,country,England\naspirin,treats,migraine\nwarfarin,prevents,stroke\n")
+    printed = reader.shell("disrex build --text en=few.txt --kb few.csv --out few", status=1)
+    assert reader.block("", "NER rejected") in printed and reader.block("", "No relation") in printed
+
+
+def test_sources(reader, monkeypatch):
+    monkeypatch.setitem(BY_SUFFIX, ".srt", None)  # so that the example's reader is taken out again
+    write("table.csv", reader.block("csv"))
+    write("drugs.txt", "Take aspirin for migraine.\n\nNever take warfarin with aspirin.\n")
+    reader.follow()
+    reader.shell("disrex build --text en=drugs.txt --kb table.csv --ner none --min-bags 1 --na-share 0 --out drugs")
+    found = facts(StoredDataset("drugs"))
+    assert found == {("aspirin", "migraine"): ["treats"], ("warfarin", "aspirin"): ["interacts with"]}
+
+
+def test_large_builds(reader, tmp_path):
+    reader.follow()
+    assert StoredDataset("disrex").record.languages == ["de", "en", "es", "fr"]
+    assert "#SBATCH --partition=cpu" in (tmp_path / "submitted").read_text()
+
+
+def test_datasets(reader):
+    for name, language, relation in (("opennre", "json", "country"), ("tagged", "text", "country(e1,e2)")):
+        write(f"{name}.txt", reader.block(language))
+        reader.shell(f"disrex import --test {name}.txt --out {name}")
+        [row] = all_rows(dataset := StoredDataset(name))
+        assert mentions(row) == [("Ulm", "Germany")] and dataset.record.relations == ["NA", relation]
+
+    def go_back_to_four_languages():
+        shutil.rmtree("disrex")
+        shutil.copytree("wiki4", "disrex")
+
+    reader.follow(before={"disrex export": go_back_to_four_languages})
+    assert list(reader.result('load_dataset("disrex")')) == ["train", "validation", "test"]
+    assert {"train.txt", "val.txt", "test.txt", "rel2id.json"} <= {path.name for path in Path("opennre").iterdir()}
+    assert "split_overlap" in json.loads(reader.result("disrex stats disrex --json"))
+
+
+def test_training(reader):
+    reader.follow()
+    assert reader.names["record"].settings["epochs"] == 3
+    assert BagRelationModel.from_pretrained("runs/tuned").config.threshold is not None
+
+
+def test_models(reader):
+    reader.follow()
+    assert set(reader.names["prediction"]) == PREDICTION
+    by_name, by_offsets = reader.result('head="Ulm"'), reader.result('"head": [0, 3]')
+    assert by_name == by_offsets and set(by_name) == set(reader.result('"sentences"')) == PREDICTION
+
+
+def test_evaluation(reader):
+    reader.shell("disrex evaluate runs/att --save-predictions theirs.jsonl --bootstrap 0")
+    saved = json.loads(Path("theirs.jsonl").read_text().partition("\n")[0])
+    assert saved.keys() == json.loads(reader.block("json")).keys()
+
+    reader.follow()
+    assert "<script" not in Path("report.html").read_text(encoding="utf-8")
+    assert {"auc", "languages", "others"} <= json.loads(reader.result("--json")).keys()
+    assert reader.result("bag_metrics(")["auc"] == reader.result(".compute(")["auc"] == 1
+
+
+def test_extraction(reader, spacy_models):
+    shown = json.loads(reader.block("json"))
+    reader.follow()
+    fact = reader.names["fact"]
+    assert fact.keys() == shown.keys() and fact["evidence"][0].keys() == shown["evidence"][0].keys()
+    assert ("Ulm", "Germany") in [(fact["head"], fact["tail"]) for fact in reader.names["facts"]]
+    assert "True" in {fact["known"] for fact in read_csv("found.csv")}
+    assert reader.names["nlp"]("Ulm is a city in Germany.")._.relations
+
+
+def test_annotation(reader):
+    def answer_the_gold_sheet():
+        rows = read_csv("check.gold.csv")
+        write_csv("check.gold.csv", [row | {"answer": n % 2 == 0} for n, row in enumerate(rows[:14])])
+
+    def judge_elsewhere():
+        reader.shell("disrex annotate export check.db --out unfinished")
+        items = [row["item"] for row in read_csv("unfinished/items.csv")]
+        write_csv("crowd.csv", [{"item": item, "worker": name, "answer": True} for item in items for name in "abcde"])
+        reader.shell("disrex annotate import check.db crowd.csv")
+
+    reader.follow(before={"--gold check.gold.csv": answer_the_gold_sheet, "--out verified": judge_elsewhere})
+    assert reader.result("annotate invite").count("/welcome/") == 6
+    assert "/organiser/" in reader.result("annotate serve") and "AUC" in reader.result("--dataset verified/dataset")
+
+    write("instructions.toml", reader.block("toml"))
+    reader.shell("disrex annotate create own.db --dataset disrex --instructions instructions.toml")
+
+
+def test_mace(reader):
+    reader.follow()
+    assert [row["label"] for row in read_csv("labels.csv")] == ["yes", "no", "yes"]
+    assert [row["worker"] for row in read_csv("workers.csv")] == ["a", "b"]
+    assert reader.names["fit"].posteriors.shape == (2, 2)
+
+
+def test_hub(reader, hub):
+    reader.follow()
+    pushed = {name: repository for (_, name), repository in hub.repositories.items() if name.startswith("my-name/")}
+    assert all(repository.private for repository in pushed.values()) and pushed["my-name/disrex-spans"].commits == 2
+    assert "test" in reader.result("load_dataset(")
+
+
+def test_papers(reader):
+    reader.follow()
+    assert all(system in reader.result("runs/paper") for system in ("paper-pcnn", "paper-att", "paper-mnre", "default"))
+    assert {"default", "paper-att", "paper-mnre", "paper-pcnn-de"} < {
+        path.stem for path in Path("runs/paper").glob("*.html")
+    }
+
+
+def test_extending(reader):
+    reader.follow()
+    assert json.loads(Path("runs/voting/config.json").read_text(encoding="utf-8"))["head"] == "voting"
+
+
+def test_accuracy(reader):
+    reader.follow()
+    assert "AUC" in reader.result("disrex evaluate") and "AUC" in reader.result("benchmarks.crossre")
+    assert "country" in reader.result("benchmarks.direction") and "recall" in reader.result("benchmarks.raw_text")
+
+
+@pytest.mark.parametrize("reader", [name for name in PAGES if f"test_{name}" not in globals()], indirect=True)
+def test_another_page(reader):
+    reader.follow()
