@@ -25,14 +25,14 @@ _PACKAGES = ("annotation", "dataset_script", "evaluation", "extraction", "modeli
 class Reader:
     def __init__(self, page, web, capture, exits):
         self.page, self.web, self._capture, self._exits = page, web, capture, exits
-        self.unused = [block for block in page.blocks if not listed(NOT_RUN, block.language)]
+        self._blocks = [block for block in page.blocks if not listed(NOT_RUN, block.language)]
         self.names = {}  # the variables of the Python examples
         self.results = {}  # each command's output, and each bare expression's value
 
     def block(self, language, holding=""):
-        """The text of a block of data or output, which thereby counts as tested."""
-        block = next(block for block in self.unused if block.language == language and holding in block.text)
-        self.unused.remove(block)
+        """The text of a block of data or output, which must be taken before the page is followed."""
+        block = next(block for block in self._blocks if block.language == language and holding in block.text)
+        self._blocks.remove(block)
         return shrink(block.text, self.web)
 
     def result(self, example):
@@ -42,8 +42,8 @@ class Reader:
     def follow(self, before=()):
         """Run the blocks, and then the complete examples in the prose. `before` maps words of a command to a step."""
         steps = dict(before)
-        for block in [block for block in self.unused if block.language in ("bash", "python")]:
-            self.unused.remove(block)
+        for block in self._blocks:
+            assert block.language in ("bash", "python"), f"No test takes this with Reader.block:\n{block.text}"
             if block.language == "python":
                 self._example(block.text, self.python)
                 continue

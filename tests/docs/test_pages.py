@@ -58,6 +58,7 @@ def test_building(reader, spacy_models):
     Path("pipelines").mkdir()
     medical.to_disk("pipelines/medical")
 
+    rejected, refused = reader.block("", "NER rejected"), reader.block("", "No relation")
     reader.follow()
     assert reader.names["record"].languages == ["de", "en"]
     assert reader.result("read_recipe").seed == 1
@@ -69,7 +70,7 @@ def test_building(reader, spacy_models):
     )
     write("few.csv", "London,country,England\naspirin,treats,migraine\nwarfarin,prevents,stroke\n")
     printed = reader.shell("disrex build --text en=few.txt --kb few.csv --out few", status=1)
-    assert reader.block("", "NER rejected") in printed and reader.block("", "No relation") in printed
+    assert rejected in printed and refused in printed
 
 
 def test_sources(reader, monkeypatch):
@@ -150,11 +151,11 @@ def test_annotation(reader):
         write_csv("crowd.csv", [{"item": item, "worker": name, "answer": True} for item in items for name in "abcde"])
         reader.shell("disrex annotate import check.db crowd.csv")
 
+    write("instructions.toml", reader.block("toml"))
     reader.follow(before={"--gold check.gold.csv": answer_the_gold_sheet, "--out verified": judge_elsewhere})
     assert reader.result("annotate invite").count("/welcome/") == 6
     assert "/organiser/" in reader.result("annotate serve") and "AUC" in reader.result("--dataset verified/dataset")
 
-    write("instructions.toml", reader.block("toml"))
     reader.shell("disrex annotate create own.db --dataset disrex --instructions instructions.toml")
 
 
