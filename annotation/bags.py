@@ -42,7 +42,7 @@ def draw_bags(settings: CreateSettings, languages: Sequence[str], spare: int) ->
 
     asked = [bag.labels for bag in bags]
     for path in settings.predictions:
-        for number, guesses in enumerate(_guesses(Path(path).expanduser(), bags[:size], shown, names)):
+        for number, guesses in enumerate(_guesses(Path(path), bags[:size], shown, names)):
             asked[number] |= guesses
     unasked = [item.to_json() for item, labels in zip(shown, asked, strict=True) if not labels]
     if unasked and not settings.predictions:

@@ -51,10 +51,12 @@ def overview(results: Results) -> Table:
     ]
     note = "In brackets, 95% intervals from resampling the bags. " if results["intervals"] else ""
     if results["judged_only"]:
-        rows.append(["predictions that nobody judged", *(system["unjudged"] for system in systems.values())])
-        rows += [
-            [f"{label}, if all unjudged cells are false", *(system["all_cells"][key] for system in systems.values())]
-            for key, label in _HEADLINE.items()
+        rows[len(_HEADLINE) : len(_HEADLINE)] = [
+            ["predictions that nobody judged", *(system["unjudged"] for system in systems.values())],
+            *(
+                [f"{label}, if unjudged cells are false", *(system["all_cells"][key] for system in systems.values())]
+                for key, label in _HEADLINE.items()
+            ),
         ]
     return Table("Scores", [["", *systems], *rows], note + "Best micro-F1 picks its threshold on this split.")
 
@@ -76,9 +78,10 @@ def verdicts(results: Results) -> list[str]:
     lines = []
     for name, system in systems.items():
         if system["unjudged"]:
+            least = system["all_cells"]
             lines.append(
-                f"Nobody judged {system['unjudged']:,} predictions of {name}, so its scores on judged cells are too "
-                f"high if any of those is wrong. Its micro-F1 is {system['all_cells']['micro_f1']:.3f} if all are."
+                f"Nobody judged {system['unjudged']:,} predictions of {name}, which can flatter its scores. "
+                f"If unjudged cells are false, its AUC is {least['auc']:.3f} and its micro-F1 {least['micro_f1']:.3f}."
             )
         if change := system.get("difference", {}).get("auc"):
             better, worse = (name, first) if change["value"] > 0 else (first, name)

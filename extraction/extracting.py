@@ -6,7 +6,7 @@ import itertools
 import logging
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 from ..common.errors import UserError
@@ -61,7 +61,7 @@ def extract_to_file(settings: ExtractSettings) -> None:
             partial = stack.enter_context(replacing(out, keep_earlier=True))
             file = stack.enter_context(partial.open("w", encoding=writer.encoding, newline=""))
         extractor, reading = stack.enter_context(open_extraction(settings, cache))
-        facts = _facts(extractor, reading, cache)
+        facts = stack.enter_context(contextlib.closing(_facts(extractor, reading, cache)))
         writer.write(file, best_first(facts, cache.folder) if cache else facts, extractor.relation_iris)
     if out:
         logger.info("Wrote %s.", out)
@@ -86,7 +86,7 @@ def _inputs(settings: ExtractSettings) -> list[str | Path]:
     return [*itertools.chain(*sources_by_language(settings.text).values()), *settings.kb]
 
 
-def _facts(extractor: Extractor, reading: Reading, cache: Cache | None = None) -> Iterator[Fact]:
+def _facts(extractor: Extractor, reading: Reading, cache: Cache | None = None) -> Generator[Fact, None, None]:
     known: Counter[bool | None] = Counter()
     with progress_bar("Scoring", reading.size, "pairs in sentences") as bar:
 

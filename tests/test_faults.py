@@ -54,9 +54,10 @@ def test_extraction_is_killed_again_and_again(extraction, tmp_path):
     assert attempt(*command).code == 0 and contents(tmp_path) == expected
 
 
-@pytest.mark.parametrize("room", [3_000, 50_000, 200_000])
-def test_training_finds_the_disk_full(training, trained, rows, tmp_path, room):
-    """At the record, the weights and the checkpoint in turn."""
+@pytest.mark.parametrize("weights", [0.01, 0.9, 1.5])
+def test_training_finds_the_disk_full(training, trained, rows, tmp_path, weights):
+    """With room for no tokenizer, for no weights, and for no checkpoint."""
+    room = int(weights * (trained / "model.safetensors").stat().st_size)
     command = [*training, "--output_dir", shutil.copytree(trained, tmp_path / "run"), "--overwrite"]
     ending = attempt(*command, room=room)
     assert ending.code == 1 and "The disk is full" in ending.output and "Traceback" not in ending.output

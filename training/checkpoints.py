@@ -79,9 +79,10 @@ class RunWriter:
 
     def save_checkpoint(self, step: int) -> None:
         started = time.monotonic()
-        with self._output.staging() as staged:
+        # Given a path, torch would not say why a write failed.
+        with self._output.staging() as staged, (staged / CHECKPOINT).open("wb") as file:
             state = {"step": step, "record": dataclasses.asdict(self._record), "learner": self._learner.state_dict()}
-            torch.save(state, staged / CHECKPOINT)
+            torch.save(state, file)
         self._next_checkpoint = time.monotonic() + max(5, (time.monotonic() - started) / _CHECKPOINT_SHARE)
 
     def discard_checkpoint(self) -> None:
