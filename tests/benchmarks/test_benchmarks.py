@@ -1,5 +1,6 @@
 """The benchmarks run, in miniature. Nothing here is timed."""
 
+import itertools
 import re
 import sys
 
@@ -19,8 +20,9 @@ def benchmark(encoders):
 
 @pytest.fixture
 def relx(tmp_path):
+    labels = itertools.cycle(["no_relation", "country(e1,e2)"])
     for language in ("en", "fr", "es", "de"):
-        lines = [f'{i}\t"<e1> Ulm </e1> is {"in " * i}<e2> Germany </e2> ."\nno_relation\n\n' for i in range(20)]
+        lines = [f'{i}\t"<e1> Ulm </e1> is {"in " * i}<e2> Germany </e2> ."\n{next(labels)}\n\n' for i in range(20)]
         write_lines(tmp_path / f"RELX_{language}.txt", lines)
     return tmp_path
 
@@ -60,3 +62,8 @@ def test_relx(benchmark, tmp_path):
         write_lines(tmp_path / f"{name}.txt", records)
     output = benchmark("relx", tmp_path / "kbp", tmp_path / "relx", out=tmp_path / "out", epochs=1)
     assert len(re.findall(r"\d+\.\d", output)) == 14
+
+
+def test_interfaces(benchmark, relx, spacy_models):
+    output = benchmark("interfaces", relx / "RELX_en.txt", sizes=10)
+    assert output.count(" GB") == 4 and "spaCy component" in output
