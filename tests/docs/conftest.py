@@ -63,8 +63,6 @@ def hub(public_models, loopback_only, tmp_path, monkeypatch):
         for name, folder in public_models.items():
             hub.repositories["model", name] = repository = Repository(private=False)
             repository.files = {path.name: path.read_bytes() for path in folder.iterdir()}
-        for name, value in hub.environment(tmp_path / "home").items():
-            monkeypatch.setenv(name, value)
         for name, value in {
             "huggingface_hub.constants.ENDPOINT": hub.url,
             "huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE": hub.url
@@ -79,6 +77,8 @@ def hub(public_models, loopback_only, tmp_path, monkeypatch):
             "datasets.config.USE_PARQUET_EXPORT": False,
         }.items():
             monkeypatch.setattr(name, value)
+        for name, value in hub.environment(tmp_path / "home").items():
+            monkeypatch.setenv(name, value)
         yield hub
         hub.shutdown()
 

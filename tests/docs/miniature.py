@@ -1,4 +1,7 @@
-"""Every way in which the tests depart from the examples as they are written."""
+"""Every way in which the tests depart from the examples as they are written.
+
+Also, a launcher's program runs in this process, a server takes a free port, and an example's old output is removed.
+"""
 
 import re
 
@@ -13,7 +16,7 @@ NOT_RUN = {
 # These go through the real parser, and no further.
 ONLY_PARSED = {
     r"--executor ray": "needs a cluster; tests/dataset_script/test_clusters.py builds on a local one",
-    r"benchmarks\.(building|crowd|learning|mace|relx|scale|scoring|training|verification)": "has a test of its own",
+    r"benchmarks\.(building|crowd|learning|mace|relx|scale|scoring|training)": "needs real data, and has its own test",
     r"benchmarks\.(extraction|interfaces)": "times several processes, each of which imports torch",
 }
 
@@ -26,6 +29,7 @@ REPLACED = {
     r"\bMINILM\b": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     r"^((disrex (train|reproduce)|accelerate launch|torchrun) .*)": r"\1 --max_steps 2",
     r"(benchmarks\.metrics)": r"\1 --bags 2000",
+    r"(benchmarks\.verification)": r"\1 --samples 20",
     r"MULTI_CROSSRE --out DIR": "crossre --out runs/crossre",
     r"MODEL --text \.\.\. --kb \.\.\.": "runs/spans --text en=news --kb facts.csv --ner none",
 }

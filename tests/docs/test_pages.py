@@ -159,6 +159,11 @@ def test_annotation(reader):
     reader.shell("disrex annotate create own.db --dataset disrex --instructions instructions.toml")
 
 
+def test_crowd_protocol(reader):
+    reader.follow()
+    assert "the organiser's view" in reader.result("benchmarks.verification")
+
+
 def test_mace(reader):
     reader.follow()
     assert [row["label"] for row in read_csv("labels.csv")] == ["yes", "no", "yes"]
