@@ -82,7 +82,7 @@ class _Scores:
         for place, bag in enumerate(bags.tolist()):
             row = split.rows[bag]
             self.places.setdefault((tidy(row["head_id"]), tidy(row["tail_id"])), []).append(place)
-        self._view: Any = memoryview(self.cells)  # single cells, without NumPy's cost for each
+        self._view: Any = self.cells.data  # single cells, without NumPy's cost for each
 
     def add(self, pair: tuple[str, str], scores: dict[int, float]) -> bool:
         """Give the scores to the pair's first bag that has none of them yet, if there is one."""

@@ -75,7 +75,7 @@ class Extractor:
         """The facts in sorted occurrences, as a stream. What `cache` holds is not scored again."""
         find = functools.partial(find_relations, self.model, self.threshold)
         if cache:
-            find = resuming(find, cache, Path(self.model.name_or_path), self.threshold)
+            find = resuming(find, cache, Path(str(self.model.name_or_path)), self.threshold)
         for pairs in pool_pairs(occurrences, self.settings.max_sentences):
             yield from self._named(find(pairs))
 

@@ -10,7 +10,7 @@ from .bags import Row
 _EVIDENCE_SENTENCES = 3
 
 
-def as_rows(rows: Any) -> Iterable[Row]:
+def as_rows(rows: Any) -> Iterable[Any]:
     """Accept one item alone, and what slicing a dataset gives: a dictionary of columns."""
     if not isinstance(rows, Mapping):
         return [rows] if isinstance(rows, str) else rows
