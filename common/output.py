@@ -115,12 +115,19 @@ def replacing(path: Path, *, keep_earlier: bool = False) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, partial)  # a private file stays private
             if keep_earlier and target.stat().st_size and not filecmp.cmp(target, partial, shallow=False):
-                names = (target.with_stem(f"{target.stem}.earlier-{number}") for number in itertools.count(1))
-                kept = target.rename(next(name for name in names if not name.exists()))
-                logger.info("%s held another result, which is now %s.", path, kept.name)
+                keep_beside(target, target)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def keep_beside(path: Path, earlier: Path) -> None:
+    """Move `earlier`, the result that `path` holds or a copy of it, to the first free `NAME.earlier-N`."""
+    stem, suffix = (path.name, "") if path.is_dir() else (path.stem, path.suffix)
+    names = (path.with_name(f"{stem}.earlier-{number}{suffix}") for number in itertools.count(1))
+    kept = next(name for name in names if not name.exists())
+    shutil.move(earlier, kept)
+    logger.info("%s held another result, which is now %s.", path.name, kept.name)
 
 
 def _refuse_folder(path: Path) -> None:

@@ -16,7 +16,7 @@ from huggingface_hub import DatasetCardData
 from ..common.errors import UserError
 from ..common.files import file_digest, fingerprint
 from ..common.formats import DATASET, DATASET_DATA
-from ..common.output import Output, claim
+from ..common.output import Output, claim, keep_beside
 from ..common.progress import progress_bar
 from ..hub_cards.cards import dataset_card
 from ..hub_cards.edits import keeping_edits, read_edits
@@ -78,12 +78,29 @@ def write_dataset(db: Database, record: DatasetRecord, output: Output) -> Datase
         record = dataclasses.replace(record, content_hash=content_hash, files=names, counts=counts)
         DATASET.write(staged, dataclasses.asdict(record))
         (staged / _CARD).write_text(keeping_edits(_card(db, record), output.folder / _CARD), encoding="utf-8")
+        _keep_earlier(output, record)
 
     for folder in (output.folder / "data").iterdir():
         if folder.name != content_hash and re.fullmatch(DATASET_DATA, f"data/{folder.name}"):
             shutil.rmtree(folder)
             logger.info("The new rows have replaced the earlier ones in %s.", output.folder)
     return record
+
+
+def _keep_earlier(output: Output, record: DatasetRecord) -> None:
+    """A dataset that other inputs gave is copied aside. One from these inputs can be made again."""
+    if not DATASET.is_at(output.folder):
+        return
+    earlier, copy = DatasetRecord(**DATASET.read(output.folder)), output.scratch / "earlier"
+    rows = f"data/{earlier.content_hash}"
+    is_other = earlier.input_fingerprint != record.input_fingerprint and earlier.content_hash != record.content_hash
+    if is_other and (output.folder / rows).is_dir():
+        shutil.copytree(output.folder / rows, copy / rows)
+        for name in (DATASET.record_file, _CARD):
+            if (output.folder / name).exists():
+                shutil.copy2(output.folder / name, copy)
+        shutil.copymode(output.folder, copy)  # a private folder's copy is private
+        keep_beside(output.folder.resolve(), copy)
 
 
 def _run_builder(

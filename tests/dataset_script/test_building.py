@@ -56,6 +56,16 @@ def test_a_rebuild_gives_the_new_rows_and_keeps_the_users_files(tmp_path, monkey
     assert len(list(Path("disrex").rglob("*.parquet"))) == 2
 
 
+def test_a_dataset_from_other_inputs_is_kept_and_one_from_the_same_is_not(tmp_path):
+    both = ["Ulm is in Germany.", "Ulm is a part of Germany."]
+    build_from(tmp_path, KB, ["Ulm is of Germany."]).folder.chmod(0o700)
+    build_from(tmp_path, KB, both)
+    assert len(texts(load_dataset(str(build_from(tmp_path, KB, both, max_sentences=1).folder)))) == 1
+    [kept] = tmp_path.glob("disrex.*")
+    assert (kept.name, kept.stat().st_mode & 0o777) == ("disrex.earlier-1", 0o700)
+    assert texts(load_dataset(str(kept))) == texts({"all": all_rows(StoredDataset(kept))}) == {"Ulm is of Germany."}
+
+
 @pytest.mark.parametrize("moves", range(4))
 def test_a_rebuild_stopped_at_any_move_leaves_a_whole_dataset(tmp_path, monkeypatch, moves):
     old, new, out = "Ulm is in Germany.", "Ulm is of Germany.", tmp_path / "disrex"
