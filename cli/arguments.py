@@ -23,8 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser, settings: type[Settings], sep
 
     Help spells options with `separator`, but `--min-bags` and `--min_bags` both work.
     """
-    hints = typing.get_type_hints(settings)
+    hints, section = typing.get_type_hints(settings), parser
     for field in dataclasses.fields(settings):
+        if title := field.metadata["section"]:
+            section = parser.add_argument_group(title)
         required = field.default is dataclasses.MISSING
         options: dict[str, Any] = {"default": argparse.SUPPRESS, **_parsing(hints[field.name])}
         options |= {key: field.metadata[key] for key in ("metavar", "choices") if field.metadata[key]}
@@ -36,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser, settings: type[Settings], sep
         if options.get("type") in (int, float):
             options.setdefault("metavar", "N" if options["type"] is int else "X")
         shown = f"--{field.name.replace('_', separator)}"
-        action = parser.add_argument(shown, dest=field.name, help=help + (" (required)" if required else ""), **options)
+        action = section.add_argument(shown, dest=field.name, help=help + " (required)" * required, **options)
         for spelling in {f"--{field.name}", f"--{field.name.replace('_', '-')}"} - {shown}:
             parser.add_argument(spelling, dest=action.dest, help=argparse.SUPPRESS, **options)
 

@@ -19,7 +19,10 @@ class _BuildOptions(dataset_script.BuildSettings):
     """Build a dataset from text and a knowledge base."""
 
     recipe: str | None = option(
-        None, help="a TOML file of these settings, or `paper` for the shipped one; options override it", metavar="FILE"
+        None,
+        help="a TOML file of these settings, or `paper` for the shipped one; options override it",
+        metavar="FILE",
+        section="from a file",
     )
 
 

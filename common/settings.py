@@ -19,10 +19,12 @@ def option(
     below: float | None = None,
     share: bool = False,
     positional: bool = False,
+    section: str | None = None,
 ) -> Any:
-    """A dataclass field with its help text and its allowed values."""
+    """A dataclass field with its help text and its allowed values. In `--help`, a `section` starts at this field."""
     metadata = {"help": help, "metavar": metavar, "choices": choices, "minimum": minimum, "below": below}
-    return dataclasses.field(default=default, metadata=metadata | {"share": share, "positional": positional})
+    metadata |= {"share": share, "positional": positional, "section": section}
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 @dataclasses.dataclass(frozen=True)

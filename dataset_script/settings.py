@@ -16,11 +16,14 @@ class BuildSettings(CardSettings):
     text: Sequence[str] = option(
         (), help="a language and its text: a file, folder, glob, URL or hf://datasets/ID", metavar="LANG=PATH"
     )
+    text_column: str = option("text", help="where JSON Lines, Parquet and CSV files hold their text", metavar="NAME")
     kb: Sequence[str | Path] = option(
         (), help="N-Triples, a Wikidata dump, or a table of head, relation, tail; a path or URL", metavar="PATH"
     )
     out: str | Path = option("disrex", help="the dataset folder to write", metavar="DIR")
-    min_bags: int = option(50, help="keep relations with this many bags in every language", minimum=0)
+    min_bags: int = option(
+        50, help="keep relations with this many bags in every language", minimum=0, section="what is kept"
+    )
     max_bags: int = option(10_000, help="cap each relation at this many bags a language", minimum=1)
     na_share: float = option(0.7, help="add NA bags up to this share of each language", minimum=0, below=1)
     ner: Sequence[str] = option(
@@ -29,9 +32,10 @@ class BuildSettings(CardSettings):
     relations: Sequence[str] = option((), help="keep only these relations, by name or IRI", metavar="NAME")
     max_entities: int = option(10, help="skip sentences that link more entities: they are lists", minimum=2)
     max_sentences: int = option(1_000, help="sample bags down to this many sentences a language", minimum=1)
-    text_column: str = option("text", help="where JSON Lines, Parquet and CSV files hold their text", metavar="NAME")
     seed: int = option(0, help="seeds the sampling of bags; a pair's split does not depend on it")
-    workers: int | None = option(None, help="worker processes or cluster tasks (default: one a core)", minimum=1)
+    workers: int | None = option(
+        None, help="worker processes or cluster tasks (default: one a core)", minimum=1, section="where it runs"
+    )
     executor: str = option("local", help="where reading and NER run", choices=("local", "ray", "slurm"))
     sbatch: Sequence[str] = option((), help="options for Slurm, such as partition=cpu", metavar="KEY=VALUE")
     cache: str | Path | None = option(

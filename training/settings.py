@@ -41,7 +41,9 @@ class _Recipe(Settings):
     """What decides the model. A run resumes only under the same recipe."""
 
     language: str = option("all", help="train on one language's config", metavar="LANG")
-    head: str = option("spans", help="the bag head: spans, att, mnre, avg, one or pare", metavar="NAME")
+    head: str = option(
+        "spans", help="the bag head: spans, att, mnre, avg, one or pare", metavar="NAME", section="the model"
+    )
     layers: int | None = option(
         None, help="keep this many of the encoder's layers (default: two thirds for spans, else all)", minimum=1
     )
@@ -53,7 +55,10 @@ class _Recipe(Settings):
     )
     max_length: int = option(128, help="trim each sentence's context to this many tokens")
     epochs: int | None = option(
-        None, help="passes over the training bags (default: 2, or up to 20 where that makes under 800 steps)", minimum=1
+        None,
+        help="passes over the training bags (default: 2, or up to 20 where that makes under 800 steps)",
+        minimum=1,
+        section="learning",
     )
     max_steps: int | None = option(None, help="train for this many steps instead of --epochs", minimum=1)
     batch_size: int = option(32, help="bags in a step, over all processes", metavar="BAGS", minimum=1)
@@ -91,13 +96,18 @@ class TrainSettings(_Recipe, _Inputs):
     """Train a model. `accelerate launch train.py` takes the same arguments."""
 
     precision: str = option(
-        "auto", help="of the encoder's matrix products; auto is the fastest", choices=("auto", "fp32", "bf16", "fp16")
+        "auto",
+        help="of the encoder's matrix products; auto is the fastest",
+        choices=("auto", "fp32", "bf16", "fp16"),
+        section="the hardware",
     )
     token_budget: int | None = option(
         None, help="tokens in a micro-batch, whose gradients accumulate (default: what memory allows)", minimum=1
     )
     threads: int | None = option(None, help="CPU threads for each process (default: its share of the cores)", minimum=1)
-    report_to: Sequence[str] = option((), help="Accelerate's trackers, such as tensorboard or wandb", metavar="NAME")
+    report_to: Sequence[str] = option(
+        (), help="Accelerate's trackers, such as tensorboard or wandb", metavar="NAME", section="the results"
+    )
     overwrite: bool = option(False, help="replace a finished or different run in --output_dir")
     push_to_hub: bool = option(False, help="upload the best model when training ends")
     hub_model_id: str | None = option(None, help="the repository (default: the folder's name)", metavar="ID")
