@@ -102,6 +102,8 @@ def open_bytes(path: Path, threads: int = 1) -> Iterator[Any]:
             yield file
     except UserError:
         raise
+    except IsADirectoryError:
+        raise UserError(f"{path} is a folder, where a file is needed.") from None
     except (OSError, EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAError) as error:
         raise UserError(f"{path} is damaged, cut off or unreadable: {error}") from error
 

@@ -61,6 +61,11 @@ def read_table(
             raise NoHeaderError(f"{path} needs a header row with the columns {', '.join(required)}.{first}")
         skipped, delimiter, places, width = found
         header = next(_reader([top[skipped - 1]], delimiter)) if skipped else None
+        if skipped > 1 and _is_row(top[skipped - 2], top[skipped - 1], delimiter):
+            raise UserError(
+                f"{path}, line {skipped - 1}: this row stands above the header. Move the header to the top, or "
+                "delete the line if it is a title."
+            )
         least = max(places[name] for name in required) + 1
         for line, cells in read_cells(path, itertools.chain(top[skipped:], text), delimiter, skipped):
             if len(cells) != width:
@@ -132,6 +137,13 @@ def _find_header(
         if places.keys() >= set(required):
             return number, delimiter, places, len(cells)
     return None
+
+
+def _is_row(line: str, header: str, delimiter: str) -> bool:
+    """Whether it fills three or more columns as the header does, as after sorting. A title has spaces after commas."""
+    cells, names = (next(_reader([text], delimiter), []) for text in (line, header))
+    is_prose = line.count(f"{delimiter} ") >= len(names) - 1 > header.count(f"{delimiter} ")
+    return len(cells) == len(names) and sum(bool(cell.strip()) for cell in cells) > 2 and not is_prose
 
 
 def _without_header(lines: list[str], required: list[str]) -> tuple[int, str, dict[str, int], int] | None:

@@ -17,13 +17,13 @@ from .readers.plain_text import PLAIN_TEXT
 from .sentences import clean, split_sentences
 
 MAX_SENTENCE_CHARACTERS = 2_000
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 BY_SUFFIX: dict[str, Format[Document]] = {".md": MARKDOWN, ".markdown": MARKDOWN}
 
 _OTHER_SUFFIXES = re.compile(
     r"\.(pdf|docx?|od[tsp]|rtf|epub|pptx?|xlsx?|html?|css|js|py|ipynb|toml|ya?ml|ini|db|nt|ttl"
     r"|png|jpe?g|gif|svg|tiff?|webp|bmp|heic|ico|mp[34]|wav|mov|zip|tar|tgz|7z|rar)"
 )
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_ARRAY = re.compile(r'\[\s*\{\s*"')
 _JSON_OBJECT = re.compile(r'\{\s*"')
 _OTHER_FORMAT = re.compile(r"<!doctype|<html|%PDF|\{\\rtf|<http\S+> <|\d{3,}:\d+:\D|.*\0", re.IGNORECASE)
@@ -92,9 +92,11 @@ def text_format(path: Path, language: str = "en", column: str = "text") -> Forma
         return wikiextractor.WIKIEXTRACTOR
     if line.startswith(("<mediawiki", "<?xml")):
         return Format(functools.partial(mediawiki.read_dump, language=language), mediawiki.BETWEEN_PAGES)
-    if (suffix in _JSON_SUFFIXES and line.startswith("[")) or _JSON_ARRAY.match(line):
+    if (suffix in JSON_SUFFIXES and line.startswith("[")) or _JSON_ARRAY.match(line):
         return Format(functools.partial(records.read_json_array, column=column), None)
-    if suffix in _JSON_SUFFIXES or _JSON_OBJECT.match(line):
+    if suffix in JSON_SUFFIXES and line.strip() == "{":
+        return Format(functools.partial(records.read_json_object, column=column), None)
+    if suffix in JSON_SUFFIXES or _JSON_OBJECT.match(line):
         return Format(functools.partial(records.read_json_lines, column=column), LINES)
     if _OTHER_FORMAT.match(line):
         raise UserError(

@@ -16,7 +16,7 @@ from ..common.progress import progress_bar
 from .dataset_settings import ExportSettings
 from .loading import StoredDataset
 
-_FILES = {"train": "train.txt", "validation": "val.txt", "test": "test.txt"}
+EXPORTED_FILES = {"train": "train.txt", "validation": "val.txt", "test": "test.txt"}
 _LABELS = "rel2id.json"
 _ROLES = {"h": "head", "t": "tail"}
 
@@ -29,13 +29,13 @@ def export_dataset(settings: ExportSettings) -> dict[Path, int]:
     dataset, folder = StoredDataset(settings.dataset, settings.language), Path(settings.out)
     if folder.is_file() or kind_at(folder):
         raise UserError(f"{folder} is a file, a dataset or a model. Choose another folder.")
-    earlier = [folder / name for name in (*_FILES.values(), _LABELS) if (folder / name).exists()]
+    earlier = [folder / name for name in (*EXPORTED_FILES.values(), _LABELS) if (folder / name).exists()]
     if earlier and not settings.overwrite:
         raise UserError(f"{earlier[0]} exists. Choose another --out, or replace it with --overwrite.")
 
     record = dataset.record
     labels = [record.relation_iris.get(name, name) for name in record.relations]
-    written = dict.fromkeys((folder / _FILES[split] for split in dataset.splits), 0)
+    written = dict.fromkeys((folder / EXPORTED_FILES[split] for split in dataset.splits), 0)
     # No file takes its place until all are written.
     with (
         contextlib.ExitStack() as files,

@@ -1,12 +1,12 @@
 """Sentences with offsets: OpenNRE's objects, and RELX-Distant's, which differ only in their keys."""
 
-import math
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..common.errors import UserError
+from .identifiers import given_id
 from .instances import Entity, Instance, language_of, relation_of
 from .readers.document import without_path
 from .sentences import clean
@@ -20,15 +20,16 @@ def from_opennre(fields: Mapping[str, Any]) -> Instance:
     relation = relation_of(fields.get("relation"))
     text, tokens = fields.get("text"), fields.get("token", fields.get("tokens"))
     entities = {key: _entity(fields.get(key), key) for key in ("h", "t")}
-    if isinstance(text, str):
+    has_tokens = isinstance(tokens, list) and all(isinstance(token, str) for token in tokens)
+    if isinstance(text, str) and (not has_tokens or _fit_characters(entities.values(), text, tokens)):
         text, head, tail = _in_text(text, entities)
-    elif isinstance(tokens, list) and all(isinstance(token, str) for token in tokens):
+    elif tokens is not None and has_tokens:
         text, head, tail = _in_tokens(tokens, entities)
     else:
         raise UserError('expected a "text" string or a "token" list of strings')
     source, bag = fields.get("source"), fields.get("bag")
     source = without_path(str(source)) if source else None
-    return Instance(text, relation, head, tail, language_of(fields.get("language")), source, _identifier(bag))
+    return Instance(text, relation, head, tail, language_of(fields.get("language")), source, given_id(bag))
 
 
 def from_relx_distant(fields: Mapping[str, Any]) -> Instance:
@@ -56,26 +57,40 @@ class _Given(NamedTuple):
 def _entity(entity: Any, key: str) -> _Given:
     match entity:
         case {"pos": [int() | float() as start, int() | float() as end]} if start % 1 == end % 1 == 0:
-            name = None if entity.get("name") is None else clean(str(entity["name"]))
-            return _Given(_identifier(entity.get("id", entity.get("entityid"))), name, int(start), int(end))
+            name = clean(entity["name"]) if isinstance(entity.get("name"), str) else given_id(entity.get("name"))
+            return _Given(given_id(entity.get("id", entity.get("entityid"))), name, int(start), int(end))
     shape = 'an object with "pos": [start, end]' if key in ("h", "t") else f'given "{key}_indices": [start, end]'
     raise UserError(f'"{key}" must be {shape}, in whole numbers')
 
 
-def _identifier(value: Any) -> str | None:
-    """pandas writes a missing id as NaN, and the others of its column as 7.0."""
-    if isinstance(value, float):
-        value = None if math.isnan(value) else int(value) if value.is_integer() else value
-    return None if value is None else clean(str(value)) or None
-
-
 def _in_tokens(tokens: Sequence[str], entities: Mapping[str, _Given]) -> tuple[str, Entity, Entity]:
+    if not any(_names_tokens(given, tokens) for given in entities.values()):
+        _check_token_miscounts(tokens, entities)
     text, placed = " ".join(tokens), []
     for key, given in entities.items():
         _check_range(key, given, len(tokens), "tokens")
         start, end = (sum(map(len, tokens[:offset])) + offset for offset in (given.start, given.end))
         placed.append(_placed(key, given, text, start, end - 1))
     return text, placed[0], placed[1]
+
+
+def _fit_characters(entities: Collection[_Given], text: str, tokens: Any) -> bool:
+    """For an object with both `text` and `token`. Without names, one span may hit a short word by chance."""
+    if any(given.end > len(tokens) or (given.name and _fits(given, text)) for given in entities):
+        return not all(_names_tokens(given, tokens) for given in entities)
+    return all(_fits(given, text) for given in entities)
+
+
+def _names_tokens(given: _Given, tokens: Sequence[str]) -> bool:
+    return bool(given.name) and _comparable(" ".join(tokens[given.start : given.end])) == given.name.casefold()
+
+
+def _check_token_miscounts(tokens: Sequence[str], entities: Mapping[str, _Given]) -> None:
+    """A name may differ from its mention, but both entities are not off in the same way by chance."""
+    for before, after in ((0, 1), (-1, -1), (-1, 0)):
+        moved = (given._replace(start=given.start + before, end=given.end + after) for given in entities.values())
+        if all(_names_tokens(given, tokens) for given in moved):
+            raise UserError("the names stand one token off their pos. Tokens count from 0, and the end is exclusive")
 
 
 def _in_text(text: str, entities: Mapping[str, _Given]) -> tuple[str, Entity, Entity]:
@@ -111,10 +126,11 @@ def _check_miscounts(key: str, name: str, text: str, start: int, end: int) -> No
     if text[end : end + 1].isalnum() and _comparable(text[start : end + 1]) == wanted:
         raise UserError(f'"{key}" marks {shown!r}, one character short of {name!r}. The end must be exclusive')
     cuts_a_word = any(_INSIDE_WORD.match(text, offset) for offset in (start, end))
-    if cuts_a_word and name in text and name not in shown and len(shown) >= len(name):
+    is_stem = len(shown) < len(name) and _comparable(shown)[:3] == wanted[:3]  # "deutsch" in "deutsche"
+    if cuts_a_word and name in text and name not in shown and not is_stem:
         raise UserError(
             f'"{key}" marks {shown!r}, but {name!r} starts at {text.index(name)}. Offsets count characters from 0, '
-            "not bytes or UTF-16 units"
+            "not tokens, bytes or UTF-16 units"
         )
 
 

@@ -49,6 +49,10 @@ def _check(name: str, value: Any) -> Any:
     if isinstance(value, dict) and name in ("text", "ner", "sbatch"):
         if misplaced := types.keys() & value.keys():
             raise UserError(f"{min(misplaced)} stands inside [{name}]. Move it above the first table.")
+        for key, items in value.items():
+            if name != "sbatch" and not all(item and isinstance(item, str) for item in _listed(items)):
+                advice = ', such as "none"' * (name == "ner")
+                raise UserError(f"{key} in [{name}] must be a name or a path in quotation marks{advice}.")
         return [f"{key}={item}" for key, items in value.items() for item in _listed(items)]
     if not all(isinstance(item, str) for item in _listed(value)):
         raise UserError(f"{name} must be a list of strings, not {value!r}.")

@@ -1,20 +1,24 @@
 """From the sources of `--text` to the files that hold text, each with the name that its sentences give as source."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..common.errors import UserError
-from ..common.files import distinct_files, plain_name, plain_suffix
+from ..common.files import distinct_files, open_text, plain_name, plain_suffix
 from ..common.tables import NoHeaderError
-from .documents import is_other_kind, read_documents
+from .documents import JSON_SUFFIXES, is_other_kind, read_documents
+from .exporting import EXPORTED_FILES
 from .readers.pieces import InputFile
 from .sources import fetch_files
 
 logger = logging.getLogger(__name__)
 
 _SHOWN = 5
+_SEARCHED_CHARACTERS = 2**20
+# What `disrex extract` and `disrex export` write.
+_OWN_LINE = re.compile(r'\{"head": .*"evidence": \[|\{"(text|token)": (?>.*?"h": \{).*"pos": ')
 
 
 def text_files(sources: Sequence[str | Path], language: str, column: str = "text") -> list[InputFile]:
@@ -26,7 +30,7 @@ def text_files(sources: Sequence[str | Path], language: str, column: str = "text
         if strays and len(strays) < len(found):
             kinds = Counter(plain_suffix(path) for path in sorted(strays)).most_common()
             logger.warning(
-                "Passed over what is not text, or has no %r column, in %s: %s, such as %s.",
+                "Passed over what is not text, has no %r column or is disrex's own output, in %s: %s, such as %s.",
                 column,
                 source,
                 ", ".join(f"{count:,} {suffix}" for suffix, count in kinds),
@@ -39,12 +43,17 @@ def text_files(sources: Sequence[str | Path], language: str, column: str = "text
 
 
 def _is_stray(path: Path, column: str) -> bool:
-    if (suffix := plain_suffix(path)) in (".csv", ".tsv", ".json"):  # they may hold text, or anything else
+    """Tables and JSON may hold text, or anything else. A fault in one that has the column is for its reader to name."""
+    if (suffix := plain_suffix(path)) in (".csv", ".tsv"):
         try:
             next(read_documents(path, column=column), None)
-        except UserError as error:
-            # Bytes that could not be read or decoded are a fault's cause, and may well be text.
-            return isinstance(error, NoHeaderError) or (suffix == ".json" and not error.__cause__)
+        except NoHeaderError:
+            return True
+    elif suffix in JSON_SUFFIXES or plain_name(path) in EXPORTED_FILES.values():
+        with open_text(path) as file:
+            start = file.read(_SEARCHED_CHARACTERS)
+        lacks_text = f'"{column.lower()}"' not in start.lower()
+        return bool(_OWN_LINE.match(start)) or (suffix in JSON_SUFFIXES and lacks_text)
     return is_other_kind(path)
 
 

@@ -67,6 +67,8 @@ def _check(settings: EvaluateSettings, files: Sequence[str | Path], folders: Map
     if settings.report:
         check_replaceable(Path(settings.report), REPORT_SIGNATURE, "report")
     if saved := settings.save_predictions and Path(settings.save_predictions):
+        if saved.suffix.lower() not in ("", ".jsonl", ".ndjson", ".json"):
+            raise UserError(f"--save-predictions writes JSON Lines, so name a .jsonl file, not {saved}.")
         check_replaceable(saved, PREDICTIONS_SIGNATURE, "file of disrex's predictions")
         if any(Path(name).resolve() == saved.resolve() for name in files):
             raise UserError(f"--save-predictions would overwrite {saved}, which is being scored.")

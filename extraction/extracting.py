@@ -48,9 +48,7 @@ def extract_to_file(settings: ExtractSettings) -> None:
     """Write the facts to `settings.out`, best first and whole or not at all, or else stream them to standard output."""
     writer, out = WRITERS[settings.output_format()], settings.out and Path(settings.out)
     if out and out.is_file():
-        if out.resolve() in (
-            path.resolve() for path in find_files(itertools.filterfalse(is_remote, _inputs(settings)))
-        ):
+        if out.resolve() in (path.resolve() for path in find_files(itertools.filterfalse(is_remote, settings.kb))):
             raise UserError(f"--out {out} is also an input, and would be replaced. Choose another file.")
         check_replaceable(out, writer.signature, "extraction")
     with contextlib.ExitStack() as stack:
@@ -71,7 +69,7 @@ def extract_to_file(settings: ExtractSettings) -> None:
 def open_extraction(settings: ExtractSettings, cache: Cache | None = None) -> Iterator[tuple[Extractor, Reading]]:
     """The loaded model, and the occurrences that it is to score."""
     sources = sources_by_language(settings.text)
-    check_sources(_inputs(settings))
+    check_sources([*itertools.chain(*sources.values()), *settings.kb])
     options = {field.name: getattr(settings, field.name) for field in dataclasses.fields(ExtractorSettings)}
     with contextlib.closing(Extractor(languages=list(sources), **options)) as extractor:
         files = {language: text_files(own, language, settings.text_column) for language, own in sources.items()}
@@ -80,10 +78,6 @@ def open_extraction(settings: ExtractSettings, cache: Cache | None = None) -> It
                 counts = [f"{n:,} {what}" for (group, what), n in reading.counts.items() if group == language and n]
                 logger.info("%s: %s", language, ", ".join(counts) or "no text")
             yield extractor, reading
-
-
-def _inputs(settings: ExtractSettings) -> list[str | Path]:
-    return [*itertools.chain(*sources_by_language(settings.text).values()), *settings.kb]
 
 
 def _facts(extractor: Extractor, reading: Reading, cache: Cache | None = None) -> Generator[Fact, None, None]:

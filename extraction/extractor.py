@@ -17,7 +17,7 @@ from ..dataset_script.knowledge_base import open_knowledge_base
 from ..dataset_script.mentions import UNLINKED, MentionFinder
 from ..dataset_script.ner import choose_pipelines
 from ..dataset_script.readers.document import Document
-from ..dataset_script.relation_names import local_name
+from ..dataset_script.relation_names import local_name, spelling_key
 from .loading import load_model
 from .occurrences import Occurrence, find_occurrences
 from .resuming import resuming
@@ -87,7 +87,8 @@ class Extractor:
             logger.warning("The KB has none of the model's relations by name or IRI, so every fact counts as new.")
 
     def _is_among(self, relation: str, predicates: Sequence[str]) -> bool:
-        return self.relation_iris.get(relation) in predicates or relation in map(local_name, predicates)
+        names = (spelling_key(local_name(predicate)) for predicate in predicates)
+        return self.relation_iris.get(relation) in predicates or spelling_key(relation) in names
 
     def _named(self, findings: list[Finding]) -> Iterator[Fact]:
         pairs = {(finding.head[0], finding.tail[0]) for finding in findings}

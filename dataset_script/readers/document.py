@@ -6,7 +6,7 @@ from typing import NamedTuple
 MAX_DOCUMENT_CHARACTERS = 10_000_000  # Wikipedia allows a page 2 MiB
 GAP = "\ufffc"  # stands where words of the original are missing
 
-_LOCAL_PATH = re.compile(r"file:|~?[/\\]|[A-Za-z]:[/\\]")
+_LOCAL_PATH = re.compile(r"file:|(~|\.\.?)?[/\\]|[A-Za-z]:[/\\]")
 
 
 class Document(NamedTuple):

@@ -1,5 +1,6 @@
 """Reading a user's own knowledge base: a table of head, relation and tail, or a table of aliases."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -7,15 +8,20 @@ from collections.abc import Iterator
 from ...common.errors import UserError
 from ...common.languages import language_code
 from ...common.tables import Columns, NoHeaderError, read_table
+from ..identifiers import given_id
 from ..relation_names import is_iri, is_na
 from ..sentences import clean
 from .iris import resource_named
 from .pieces import Format, Piece
 from .statements import Statement, wikidata_id
 
+logger = logging.getLogger(__name__)
+
+_RELATION = ("predicate", "relationship", "rel", "relation_name", "relation_type", "property")
+_RIVALS = {"type": (), "label": ()}  # Gephi has Directed under the first
 _FACTS = {
     "head": ("subject", "head_name", "source"),
-    "relation": ("predicate", "property", "type"),
+    "relation": (*_RELATION, "type"),
     "tail": ("object", "tail_name", "target"),
     "head_id": ("subject_id",),
     "tail_id": ("object_id",),
@@ -33,15 +39,22 @@ _HEADER_WORD = re.compile(
     r"head|relation|tail|subject|predicate|object|source|target|label|name|(e|entity)[ _]?[12]|entity"
 )
 _NAMING_RELATIONS = ("alias", "aliases")
-_MISSING = frozenset({"NULL", "null", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "\\N", "-"})
 _REMEMBERED = 2**18
 _BETWEEN_ALIASES = re.compile("[|;]")
 
 
 def _read(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
     has_header = _has_header(piece, _FACTS, 3)
+    if has_header and not _has_header(piece, _FACTS | {"relation": _RELATION}, 3) and _has_header(piece, _RIVALS, 2):
+        raise UserError(f"{piece.path}: the relation could be under type or label. Rename its column to relation.")
     lists_aliases = not has_header and _has_header(piece, _ALIASES, 2)
-    yield from _read_aliases(piece, tally) if lists_aliases else _read_facts(piece, tally, has_header)
+    before = tally["rows"]
+    try:
+        yield from _read_aliases(piece, tally) if lists_aliases else _read_facts(piece, tally, has_header)
+    except NoHeaderError as error:
+        raise UserError(f"{error} A table of aliases needs the columns entity, alias.") from None
+    if tally["rows"] == before:
+        logger.warning("%s has a header, but no rows.", piece.path)
     piece.file.check_unchanged()
 
 
@@ -64,7 +77,9 @@ def _read_facts(piece: Piece, tally: Counter[str], has_header: bool) -> Iterator
         if not (number or has_header) and any(_HEADER_WORD.fullmatch(cell.lower()) for cell in cells.values()):
             raise UserError(f"{piece.path} needs a header row with all the columns head, relation, tail.")
         tally["rows"] += 1
-        row = {column: _id(cell) if column.endswith("_id") else clean(cell) for column, cell in cells.items()}
+        row = {
+            column: (given_id(cell) or "") if column.endswith("_id") else clean(cell) for column, cell in cells.items()
+        }
         head, tail = _entity(row["head"], row.get("head_id")), _entity(row["tail"], row.get("tail_id"))
         if not (head and row["relation"] and tail):
             tally["skipped: empty cell"] += 1
@@ -92,16 +107,9 @@ def _names(resource: str, name: str, has_id: bool, aliases: str) -> Iterator[Sta
     yield from _aliases(resource, "", aliases)
 
 
-def _id(cell: str) -> str:
-    """Databases and pandas write a missing id as a word, and pandas then writes the others as `7.0`."""
-    if cell in _MISSING:
-        return ""
-    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else clean(cell)
-
-
-def _entity(name: str, given_id: str | None) -> str:
+def _entity(name: str, own_id: str | None) -> str:
     """Without a column of ids, the name may be an id. Beside an empty id it is only a name."""
-    return resource_named(name) if given_id == "" and not is_iri(name) else _resource(given_id or name)
+    return resource_named(name) if own_id == "" and not is_iri(name) else _resource(own_id or name)
 
 
 def _check_numbers(row: dict[str, str], names: dict[str, dict[str, str]], piece: Piece, line: int) -> None:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...common.errors import UserError
-from ...common.json_lines import array_items, json_objects
+from ...common.files import MAX_RECORD_BYTES
+from ...common.json_lines import array_items, json_object, json_objects
 from ...common.tables import read_table
 from .document import MAX_DOCUMENT_CHARACTERS, Document, without_path
 from .pieces import Piece, open_parquet
@@ -24,6 +25,12 @@ def read_json_array(piece: Piece, tally: Counter[str], column: str) -> Iterator[
     with piece.open() as text:
         items = array_items(text, piece.at, MAX_DOCUMENT_CHARACTERS)
         yield from (_from_json(record, piece, line, column) for line, record, _ in items)
+
+
+def read_json_object(piece: Piece, tally: Counter[str], column: str) -> Iterator[Document]:
+    """A file that is one record, over several lines."""
+    with piece.open() as text:
+        yield _from_json(json_object(text.read(MAX_RECORD_BYTES), 1, piece.at), piece, 1, column)
 
 
 def _from_json(record: Any, piece: Piece, line: int, column: str) -> Document:

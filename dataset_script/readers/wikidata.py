@@ -11,6 +11,7 @@ from .pieces import LINES, Format, Piece, first_line
 from .statements import Statement, primary_language
 
 _PROPERTY = "http://www.wikidata.org/prop/direct/"  # as in Wikidata's own N-Triples
+_ADVICE = "Give your own facts as a CSV file with the columns head, relation, tail."
 _DISAMBIGUATION_PAGE = ("P31", "Q4167410")
 
 
@@ -20,6 +21,8 @@ def _read(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
         for number, line in ((number, raw.strip()) for number, raw in enumerate(lines, start=1) if not raw.isspace()):
             if line in ("[", "]"):
                 continue
+            if line.startswith("["):
+                raise UserError(f"{piece.at(number)}: a Wikidata dump has one entity a line. {_ADVICE}")
             entity = json_object(line.removesuffix(","), number, piece.at)
             try:
                 if entity["type"] == "item":
@@ -29,10 +32,8 @@ def _read(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
                 else:
                     tally["skipped: not an item"] += 1
             except (LookupError, TypeError, AttributeError) as error:
-                raise UserError(
-                    f"{piece.at(number)}: this is not one entity of a Wikidata dump ({error!r}). "
-                    "Give your own facts as a CSV file with the columns head, relation, tail."
-                ) from error
+                problem = f"{piece.at(number)}: this is not one entity of a Wikidata dump ({error!r})."
+                raise UserError(f"{problem} {_ADVICE}") from error
     if piece.end is None and line != "]" and first_line(piece.path) == "[":
         raise UserError(f"{piece.path} is cut off: it has no closing bracket. Download it again.")
 

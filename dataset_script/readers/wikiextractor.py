@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...common.errors import UserError
-from .document import GAP, MAX_DOCUMENT_CHARACTERS, Document
+from .document import GAP, MAX_DOCUMENT_CHARACTERS, Document, without_path
 from .pieces import Format, Piece
 
 DOC_START = re.compile(r"<doc\b[^>]*\b(id|url|title)=")
@@ -38,7 +38,9 @@ def _read(piece: Piece, tally: Counter[str]) -> Iterator[Document]:
                 if size > MAX_DOCUMENT_CHARACTERS:
                     tally["skipped: too large"] += 1
                 else:
-                    yield Document(tidy_extracted(text), attributes.get("url") or title or piece.file.name)
+                    yield Document(
+                        tidy_extracted(text), without_path(attributes.get("url", "")) or title or piece.file.name
+                    )
                 attributes = None
             elif line and attributes is None:
                 raise UserError(f"{piece.at(number)}: text stands outside any <doc>.")

@@ -126,3 +126,17 @@ def test_real_wikiextractor_json(shared):
 def test_a_file_that_cannot_be_read_whole_is_refused(tmp_path, name, content, message):
     with pytest.raises(UserError, match=message):
         read(tmp_path, name, content)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<img src="a.png">\nUlm is old. So is Bonn.',
+        "<div><p>Ulm is old.</p><p>So is Bonn.</p></div>\n\n<!-- A note. -->\n<script>a = 1</script>",
+        "\n--- \n# mine\ndate created: 2024\ntags:\n- town\n---\nUlm is old. So is Bonn.",
+        "---\ntitle: Ulm\n...\nUlm is old.\n\n---\n\nSo is Bonn.",
+        "#\xa0Towns\nUlm is old.[^1] So is Bonn.",
+    ],
+)
+def test_markdown_as_editors_write_it(tmp_path, page):
+    assert [text for text, _ in read(tmp_path, "a.md", page)] == ["Ulm is old.", "So is Bonn."]

@@ -78,7 +78,7 @@ def test_a_line_is_never_run(tmp_path):
         ({"t": TOKENS["t"]}, "counts tokens"),
         ({"t": GERMANY | {"pos": [10, 16]}}, "must be exclusive"),
         ({"t": GERMANY | {"pos": [10, 99]}}, "no span of 19 characters"),
-        ({"text": "Ulm is 𝐢n Germany . ", "t": GERMANY | {"pos": [11, 18]}}, "not bytes or UTF-16"),
+        ({"text": "Ulm is 𝐢n Germany . ", "t": GERMANY | {"pos": [11, 18]}}, "bytes or UTF-16"),
         ({"text": "Ulm is in Germany \ud83d"}, "half of a character"),
         ({"h": None}, '"h" must be'),
         ({"relation": 3}, '"relation" must be'),

@@ -116,3 +116,36 @@ def test_ids_and_keys_as_pandas_and_people_write_them(read):
 def test_redfm_has_one_faulty_row(shared):
     records = list(read_instances(shared / "labelled/redfm-test/test.en.jsonl.gz"))
     assert len(records) == 1_235 and sum(isinstance(instance, UserError) for _, instance in records) == 1
+
+
+def opennre(head, tail, **fields):
+    entities = {"h": {"name": "New York", "pos": head}, "t": {"name": "America", "pos": tail}}
+    return json.dumps(entities | fields | {"relation": "country"})
+
+
+TEXT, TOKENS = "Yesterday, New York was in America.", ["Yesterday", ",", "New", "York", "was", "in", "America", "."]
+
+
+@pytest.mark.parametrize("spans", [([2, 4], [6, 7]), ([11, 19], [27, 34])], ids=["tokens", "characters"])
+def test_with_text_and_tokens_the_names_tell_what_is_counted(read, spans):
+    [(_, instance)] = read(opennre(*spans, text=TEXT, token=TOKENS))
+    assert marked(instance) == ["New York", "America"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (opennre([2, 4], [6, 7], text=TEXT), "not tokens, bytes"),
+        (opennre([3, 5], [7, 8], token=TOKENS), "one token off"),
+        (opennre([2, 3], [6, 6], token=TOKENS), "one token off"),
+    ],
+)
+def test_offsets_that_miss_the_names_are_refused(read, line, message):
+    assert message in str(read(line)[0][1])
+
+
+@pytest.mark.parametrize("missing", ["NULL", "<NA>", "#NV", "none", float("nan"), None])
+def test_a_placeholder_is_no_id(read, missing):
+    entities = {"h": {"id": missing, "name": float("nan"), "pos": [2, 4]}, "t": {"id": "7.0", "pos": [6, 7]}}
+    [(_, instance)] = read(json.dumps(entities | {"token": TOKENS, "relation": "country"}))
+    assert (instance.head.id, instance.head.name, instance.tail.id) == (None, "New York", "7")

@@ -23,6 +23,10 @@ from disrex.dataset_script.readers.wikitext import render_wikitext
         ),
         ("kb.csv", "drug,relation,disease\naspirin,treats,migraine\n", "needs a header"),
         ("kb.csv", "\n\nSource,Target,Label\naspirin,migraine,treats\n", "needs a header"),
+        ("kb.csv", "Source,Target,Type,Label\naspirin,gout,Directed,treats\n", "under type or label"),
+        ("kb.csv", "aspirin,treats,gout\nhead,relation,tail\nzinc,treats,colds\n", "line 1: this row stands above"),
+        ("kb.csv", "entity,language\naspirin,en\n", "aliases needs the columns entity, alias"),
+        ("kb.json", '[{"head": "aspirin"}]', "your own facts as a CSV file"),
         ("kb.nt.gz", "", "kb.nt.gz is damaged"),
     ],
 )
@@ -30,6 +34,20 @@ def test_a_doubtful_kb_is_refused(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
     with pytest.raises(UserError, match=message), open_knowledge_base([tmp_path / name], ["en"]):
         pass
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "subject,type,relationship,object\naspirin,drug,treats,gout\n",
+        "source,target,type\naspirin,gout,treats\n",
+        "Our facts, as of May, unchecked\nhead,relation,tail\naspirin,treats,gout\n",
+    ],
+)
+def test_the_relation_is_read_from_its_own_column(tmp_path, content):
+    (tmp_path / "kb.csv").write_text(content)
+    with open_knowledge_base([tmp_path], ["en"]) as kb:
+        assert kb.relations == ["treats"]
 
 
 def test_a_table_of_aliases_can_name_the_entities(tmp_path):

@@ -72,6 +72,7 @@ def test_the_shipped_recipe_has_the_papers_settings_and_each_languages_sources()
         ('min_bags = "3"', "must be a whole number"),
         ("kb = [1]", "list of strings"),
         ('[text]\nen = "a"\nkb = "b"', r"kb stands inside \[text\]"),
+        ("[ner]\nde = false", r"de in \[ner\] must be a name"),
         ("kb = a.nt", r"a\.toml: .*line 1"),
         ('kb = "a.nt"', "needs --text"),
     ],

@@ -1,6 +1,7 @@
 import pytest
 
 from disrex.common.errors import UserError
+from disrex.dataset_script import ExportSettings, export_dataset
 from disrex.dataset_script.documents import read_sentences
 from disrex.dataset_script.readers.pieces import Piece
 from disrex.dataset_script.text_files import text_files
@@ -42,3 +43,20 @@ def test_a_source_has_only_the_folders_that_tell_it_apart(tmp_path):
     write(tmp_path, dict.fromkeys(["2023/may/notes.txt", "2024/may/notes.txt", "june/notes.txt", "x/plan.txt"], b"A."))
     expected = ["2023/may/notes.txt", "2024/may/notes.txt", "june/notes.txt", "plan.txt"]
     assert sources(tmp_path) == sources(*sorted(tmp_path.iterdir(), reverse=True)) == expected
+
+
+@pytest.mark.parametrize("content", [b'[{"title": "stub"}, {"text": "Two."}]', b'{"text": "Cut o'])
+def test_faulty_json_with_text_is_never_passed_over(tmp_path, content):
+    with pytest.raises(UserError, match=r"b\.json, line 1"):
+        sources(write(tmp_path, {"a.txt": b"One.", "b.json": content}))
+
+
+def test_a_file_can_be_one_record_and_its_path_stays_private(tmp_path):
+    doc = b'<doc url="file:///home/me/c">\nThree.\n</doc>'
+    write(tmp_path, {"a.json": b'{\n "id": "../me/a.txt",\n "text": "One."\n}\n', "c": doc})
+    assert sources(tmp_path) == ["a.txt", "c"]
+
+
+def test_an_export_in_the_folder_is_not_text(dataset, tmp_path):
+    export_dataset(ExportSettings(dataset, out=tmp_path / "lines"))
+    assert sources(write(tmp_path, {"a.txt": b"One.", "test.txt": b"Two."})) == ["a.txt", "test.txt"]

@@ -71,6 +71,11 @@ def test_only_its_own_files_are_replaced(small, tmp_path, option):
         evaluate_model(settings)
 
 
+def test_predictions_are_not_saved_under_another_formats_name(small, tmp_path):
+    with pytest.raises(UserError, match="writes JSON Lines"):
+        evaluate_model(EvaluateSettings(*small, save_predictions=tmp_path / "scores.csv"))
+
+
 def test_a_file_is_scored_without_torch(small):
     code = "import sys, disrex.evaluation as e; e.evaluate_model(e.EvaluateSettings(*sys.argv[1:])); "
     code += "print('torch' in sys.modules)"

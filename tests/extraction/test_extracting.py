@@ -111,6 +111,20 @@ def test_only_an_earlier_extraction_is_replaced(options, tmp_path, suffix):
         extract_to_file(settings)
 
 
+def test_an_extraction_can_stand_among_its_text(options, tmp_path):
+    (folder := tmp_path / "news").mkdir()
+    (tmp_path / "en.txt").rename(folder / "en.txt")
+    settings = ExtractSettings(**options | {"text": [f"en={folder}", options["text"][1]]}, out=folder / "found.jsonl")
+    extract_to_file(settings)
+    extract_to_file(settings)
+    assert sorted(path.name for path in folder.iterdir()) == ["en.txt", "found.jsonl"]
+
+
+def test_a_fact_is_known_however_the_kb_spells_its_relation(options, tmp_path):
+    (tmp_path / "kb.csv").write_text(KB.replace("country", "Country"))
+    assert by_triple(extract(ExtractSettings(**options)))["Ulm", "country", "Germany"]["known"]
+
+
 def test_a_stopped_extraction_resumes_to_the_same_file(options, tmp_path, monkeypatch):
     monkeypatch.setattr("disrex.extraction.scoring._SENTENCES_AT_ONCE", 1)
     predict, calls = BagRelationModel.predict, []
