@@ -47,6 +47,12 @@ def _spare_collections() -> None:
     atexit.register(gc.freeze)
 
 
+def _bound_kernel_caches() -> None:
+    """A CPU with bf16 compiles a kernel for each shape, and packs keep changing theirs. The usual 1,024 hold 1 GB."""
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):  # oneDNN's, and torch's around it
+        os.environ.setdefault(name, "256")  # fewer would cost time
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(prog="disrex", description="Multilingual, distantly supervised relation extraction.")
     parser.add_argument("--version", action="version", version=f"disrex {version('disrex')}")
@@ -59,6 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser.error(f"unrecognized arguments: {' '.join(unknown)}{suggestion(unknown[0], command.settings)}")
     check_required(subparser, command.settings, given)
     _spare_collections()
+    _bound_kernel_caches()
     if isinstance(sys.stdout, io.TextIOWrapper):  # facts and names are UTF-8 in a pipe too, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8")
     logger, handler = logging.getLogger("disrex"), logging.StreamHandler()
