@@ -1,7 +1,6 @@
 """Reading the prose of Markdown: paragraphs, list items and quotations, without their markup."""
 
 import functools
-import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -41,9 +40,9 @@ def _parser() -> MarkdownIt:
 
 
 def _prose(tokens: Sequence[Token]) -> Iterator[Token]:
-    for before, token in itertools.pairwise([None, *tokens]):
-        if before and before.type == "paragraph_open":
-            yield token
+    for place, token in enumerate(tokens):
+        if token.type == "paragraph_open":
+            yield tokens[place + 1]
         elif token.type == "html_block" and not _NO_PROSE.match(token.content):  # it runs on to the next blank line
             yield from _parser().parseInline(token.content)
 
