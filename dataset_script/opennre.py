@@ -120,8 +120,8 @@ def _check_range(key: str, given: _Given, length: int, unit: str) -> None:
 
 def _check_miscounts(key: str, name: str, text: str, start: int, end: int) -> None:
     """A name may differ from its mention, but not in these ways."""
-    shown, wanted = text[start:end], name.casefold()
-    if _comparable(" ".join(text.split()[start:end]).strip(".,;:")) == wanted:
+    shown, wanted, words = text[start:end], name.casefold(), text.split()
+    if end <= len(words) and _comparable(" ".join(words[start:end]).strip(".,;:")) == wanted:
         raise UserError(f'"{key}" counts tokens, but offsets into "text" count characters. Give a "token" list')
     if text[end : end + 1].isalnum() and _comparable(text[start : end + 1]) == wanted:
         raise UserError(f'"{key}" marks {shown!r}, one character short of {name!r}. The end must be exclusive')

@@ -61,6 +61,12 @@ def test_sentences_without_ids_are_bags_of_one(tmp_path):
     assert [(row["head_name"], row["relations"]) for row in rows] == [("Ulm", [1]), ("Ulm", [0])]
 
 
+def test_a_name_may_be_the_whole_text_around_its_mention(tmp_path):
+    head, tail = {"name": "Ulm, Germany", "pos": [0, 3]}, GERMANY | {"pos": [5, 12]}
+    [row] = all_rows(imported(tmp_path, [CHARACTERS | {"text": "Ulm, Germany", "h": head, "t": tail}]))
+    assert (row["head_name"], row["sentences"][0]["head"]) == ("Ulm, Germany", [0, 3])
+
+
 def test_a_dataset_needs_no_import(tmp_path, dataset):
     with pytest.raises(UserError, match="a disrex dataset already"):
         imported(tmp_path, source=dataset)
