@@ -9,6 +9,7 @@ from typing import Any
 from ...common.errors import UserError
 from ...common.files import open_text
 from ...common.languages import language_code
+from ...common.statements import shipped_statements
 from ..items import Sentence
 
 logger = logging.getLogger(__name__)
@@ -18,7 +19,7 @@ def load_instructions(
     kind: str, relations: Sequence[str], languages: Sequence[str], own: Path | None, base: dict[str, Any] | None = None
 ) -> dict[str, Any]:
     """The table for `Instructions`, cut down to these relations. Without a `base`, the shipped one is taken."""
-    base = base or _read(Path(__file__).with_name(f"instructions_{'pairs' if kind == 'pairs' else 'bags'}.toml"))
+    base = base or _shipped(kind)
     table = _overlay(base, added := _read(own) if own else {})
     entries = {}
     for name in relations:
@@ -35,6 +36,13 @@ def load_instructions(
     if untranslated := [language for language in languages if language not in table["overview"]]:
         logger.warning("No instructions are in %s. %s", ", ".join(untranslated), advice)
     return {"overview": table["overview"], "relations": entries}
+
+
+def _shipped(kind: str) -> dict[str, Any]:
+    if kind == "pairs":
+        return _read(Path(__file__).with_name("instructions_pairs.toml"))
+    stated = {name: {"statement": statement} for name, statement in shipped_statements().items()}
+    return _overlay(_read(Path(__file__).with_name("instructions_bags.toml")), {"relations": stated})
 
 
 def _overlay(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
