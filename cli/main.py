@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 from ..common.errors import UserError, lack_of_room
+from ..common.pipes import taking_pipes
 from ..modeling.errors import ModelInputError
 from ..training.settings import PRESETS, TrainSettings
 from . import annotation_commands, build_command, dataset_commands, model_commands
@@ -72,7 +73,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        if report := command.run(**given):
+        with taking_pipes():
+            report = command.run(**given)
+        if report:
             print(report)
         sys.stdout.flush()
     except KeyboardInterrupt:

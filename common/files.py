@@ -6,6 +6,7 @@ import glob
 import gzip
 import hashlib
 import io
+import logging
 import lzma
 import os
 import re
@@ -19,6 +20,9 @@ import indexed_bzip2
 
 from .errors import UserError
 from .formats import kind_at
+from .pipes import rereadable
+
+logger = logging.getLogger(__name__)
 
 MAX_RECORD_BYTES = 2**26  # of a line, a record or a page in a dump
 
@@ -33,7 +37,7 @@ _NOT_DATA = re.compile(
 
 
 def find_files(patterns: Iterable[str | Path]) -> list[Path]:
-    """The files that each file name, folder or glob stands for, sorted and each once."""
+    """The files that each file name, folder or glob stands for, sorted and each once. A pipe gives its copy."""
     found: list[Path] = []
     for pattern in patterns:
         if not (files := [file for match in _matches(Path(pattern).expanduser()) for file in _files_under(match)]):
@@ -64,12 +68,17 @@ def _matches(path: Path) -> list[Path]:
 def _files_under(path: Path) -> list[Path]:
     """Without hidden files, notes, and what disrex itself wrote there."""
     if not path.is_dir():
-        return [path]
+        return [rereadable(path)]
     files: list[Path] = []
     with os.scandir(path) as entries:
         for entry in (entry for entry in entries if not _NOT_DATA.fullmatch(entry.name)):
             child = path / entry.name
-            files += [child] if not entry.is_dir() else [] if kind_at(child) else _files_under(child)
+            if entry.is_dir():
+                files += [] if kind_at(child) else _files_under(child)
+            elif entry.is_file() or not child.exists():  # a broken link is for its reader to name
+                files.append(child)
+            else:  # reading it might wait for ever
+                logger.warning("Passed over %s, which is a pipe or a device. Name it to have it read.", child)
     return files
 
 
@@ -95,10 +104,11 @@ def open_bytes(path: Path, threads: int = 1) -> Iterator[Any]:
     """The file's decompressed bytes. Only bz2 can use several threads."""
     suffix = path.suffix.lower()
     options = {"parallelization": threads} if suffix == ".bz2" else {"mode": "rb"}
+    source = rereadable(path)
     try:
-        if suffix in _DECOMPRESSORS and not path.stat().st_size:
+        if suffix in _DECOMPRESSORS and not source.stat().st_size:
             raise EOFError("it is empty")
-        with _DECOMPRESSORS.get(suffix, open)(str(path), **options) as file:
+        with _DECOMPRESSORS.get(suffix, open)(str(source), **options) as file:
             yield file
     except UserError:
         raise
@@ -163,12 +173,12 @@ class _Bounded(io.RawIOBase):
     def _check_bz2_end(self) -> None:
         """The decoder takes a stream with a damaged header for the end of the file."""
         decoder: Any = self._file
-        if (stop := decoder.tell_compressed() // 8) < self._path.stat().st_size - _BZ2_FOOTER:
+        if (stop := decoder.tell_compressed() // 8) < rereadable(self._path).stat().st_size - _BZ2_FOOTER:
             raise UserError(f"{self._path} is damaged: nothing after byte {stop:,} can be decoded.")
 
 
 def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
+    with rereadable(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

@@ -1,0 +1,107 @@
+"""A command gives for a pipe what it gives for a file."""
+
+import bz2
+import json
+import os
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+from corpus import all_rows, facts
+from processes import DISREX
+
+from disrex.annotation import read_judgments
+from disrex.cli.main import main
+from disrex.common import pipes
+from disrex.common.errors import UserError
+from disrex.common.files import find_files
+from disrex.dataset_script import StoredDataset
+
+ANSWERS = "item,worker,label\n" + "".join(f"q{n},{worker},{n % 3}\n" for n in range(8_000) for worker in "abc")
+FACTS = "head,relation,tail\nUlm,country,Germany\n"
+TEXT = "Ulm is in Germany.\n"
+
+
+@pytest.fixture(autouse=True)
+def temporary(tmp_path, monkeypatch):
+    """It must be empty again at the end, since a copy holds the user's text."""
+    (folder := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.chdir(tmp_path)
+    yield
+    assert not list(folder.glob("disrex-*"))
+
+
+def fifo(name, content):
+    os.mkfifo(name)
+    content = content if isinstance(content, bytes) else content.encode()
+    threading.Thread(target=Path(name).write_bytes, args=[content], daemon=True).start()
+    return name
+
+
+def shell(command):
+    result = subprocess.run(["bash", "-c", command, *DISREX], capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("command", ["cat a.csv | $0 mace /dev/stdin", "$0 mace <(cat a.csv)"])
+def test_mace_reads_all_of_a_pipe(command):
+    Path("a.csv").write_text(ANSWERS)
+    rows = shell(f"{command} --restarts 1").splitlines()[1:]
+    assert sorted(row.split(",")[:2] for row in rows) == sorted([f"q{n}", str(n % 3)] for n in range(8_000))
+
+
+def test_workers_read_what_only_the_command_was_given():
+    Path("facts").write_text(FACTS)
+    Path("text").write_text(TEXT)
+    shell(
+        "$0 build --text en=/dev/fd/7 de=<(cat text) --kb /dev/stdin --ner none --min-bags 1 --workers 2 7<text <facts"
+    )
+    for language in ("de", "en"):
+        assert facts(StoredDataset("disrex", language))["Ulm", "Germany"] == ["country"]
+
+
+def test_a_recipe_and_its_files_may_be_named_pipes():
+    fifo("facts.csv.bz2", bz2.compress(FACTS.encode()))
+    fifo("notes.txt", TEXT)
+    Path("recipes").mkdir()
+    recipe = 'text = {en = "notes.txt"}\nkb = "facts.csv.bz2"\nner = "none"\nmin_bags = 1\nout = "built"\nworkers = 1'
+    assert main(["build", "--recipe", fifo("recipes/own.toml", recipe)]) == 0
+    rows = all_rows(StoredDataset("built"))
+    assert {sentence["source"] for row in rows for sentence in row["sentences"]} == {"notes.txt"}
+
+
+def test_facts_are_scored_from_pipes(capsys):
+    found = json.dumps({"head": "Ulm", "relation": "country", "tail": "Germany"})
+    assert main(["evaluate", fifo("found", found), "--gold", fifo("gold", FACTS), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["f1"] == 1
+
+
+def test_a_message_names_the_pipe_and_not_its_copy(capsys):
+    assert main(["import", fifo("lines", b"\xff\n")]) == 1
+    message = capsys.readouterr().err
+    assert str(Path("lines").absolute()) in message and "temporary" not in message and "no suffix" in message
+
+
+def test_a_pipe_past_the_limit_is_refused(monkeypatch, capsys):
+    monkeypatch.setattr(pipes, "MAX_PIPE_BYTES", 100)
+    assert main(["mace", fifo("answers", ANSWERS[:1_000])]) == 1
+    assert "the limit for a pipe" in capsys.readouterr().err
+
+
+def test_a_pipe_is_refused_where_it_could_not_be_read_whole(monkeypatch, capsys):
+    os.mkfifo("answers")
+    with pytest.raises(UserError, match="answers is a pipe"):
+        read_judgments(Path("answers"))
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    assert main(["mace", "answers"]) == 1 and "each process would get a part" in capsys.readouterr().err
+
+
+def test_nothing_waits_for_a_pipe_that_lies_in_a_folder(tmp_path, caplog):
+    os.mkfifo("stray")
+    Path("a.txt").touch()
+    assert find_files([tmp_path]) == [tmp_path / "a.txt"] and "stray" in caplog.text
