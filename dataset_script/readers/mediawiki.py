@@ -1,6 +1,6 @@
 """Reading MediaWiki XML dumps of any schema. Their headers often name the wrong language, so it is not asked."""
 
-import functools
+import html
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -16,27 +16,30 @@ from .wikitext import NestingError, render_wikitext
 BETWEEN_PAGES = re.compile(rb"(?=<page>)")  # text cannot hold this: it is escaped
 
 _CHUNK = 2**20
-_REDIRECT = re.compile(r"\s*#\w+\s*:?\s*\[\[")
-_NAMESPACE = re.compile(r"<namespace [^<>]*>([^<>]+)</namespace>")
+_REDIRECT = re.compile(r"\s*#[^\s\[:]+\s*:?\s*\[\[")
+_NAMESPACE = re.compile(r"""<namespace [^<>]*?key=["'](-?\d+)["'][^<>]*>([^<>]+)</namespace>""")
+_FILES_AND_CATEGORIES = ("6", "14")  # their namespaces' keys, on every wiki
 
 
 def read_dump(piece: Piece, tally: Counter[str], language: str) -> Iterator[Document]:
     """The articles, each at its last revision."""
-    header = functools.cache(functools.partial(_header, piece.path))
-    if not piece.start and "<mediawiki" not in header():
+    header = _header(piece.path)
+    if not piece.start and "<mediawiki" not in header:
         raise UserError(f"{piece.path} is XML, but not a MediaWiki dump. Convert it to plain text or JSON Lines.")
+    namespaces = {html.unescape(name): key for key, name in _NAMESPACE.findall(header)}
+    hidden = [name for name, key in namespaces.items() if key in _FILES_AND_CATEGORIES]
     for page in _pages(piece):
         title, revision = page.findtext("title", ""), [page, *page.findall("revision")][-1]
         text, namespace = revision.findtext("text", ""), page.findtext("ns")
         if namespace is None:  # before schema 0.6
-            namespace = "other" if ":" in title and title.partition(":")[0] in _NAMESPACE.findall(header()) else "0"
+            namespace = namespaces.get(title.partition(":")[0], "0") if ":" in title else "0"
         if namespace.strip() != "0" or revision.findtext("model", "wikitext") != "wikitext":
             tally["skipped: not an article"] += 1
         elif page.find("redirect") is not None or _REDIRECT.match(text):
             tally["skipped: redirect"] += 1
         else:
             try:
-                yield Document(render_wikitext(text, language), title, is_wiki=True)
+                yield Document(render_wikitext(text, language, hidden), title, is_wiki=True)
             except NestingError:
                 tally["skipped: nested too deeply"] += 1
 

@@ -1,17 +1,22 @@
 """The arguments of a template, and the dates, numbers and measures that they stand for."""
 
+import functools
 import re
 
-from babel import Locale
+from babel import Locale, localedata, numbers
 
 from .document import GAP
 
 _FIELD = re.compile(r"\{(\w+)\}")
-_NUMBER = re.compile(r"([-−+]?)(\d{1,30})(?:\.(\d+))?")
+_NUMBER = re.compile(r"([-−+]?)(\d{1,24})(?:\.(\d+))?")
+_NUMERAL = re.compile(r"[IVX]+|\d\d?", re.IGNORECASE)
 _ISO_DATE = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)")
-_SEPARATORS = {"en": ",.", "fr": " ,", "es": " ,", "de": ".,"}  # of thousands, and of decimals
+_AMOUNT = re.compile(r"[-−+.]?\d")
+_SPACED_THOUSANDS = ("es", "fr")  # as their Wikipedias write them
 _DATES = {"en": "{d} {m} {y}", "fr": "{d} {m} {y}", "es": "{d} de {m} de {y}", "de": "{d}. {m} {y}"}
 _RANGES = {"-": "–", "–": "–", "x": " × ", "×": " × ", "+/-": " ± ", "to(-)": " to ", "and(-)": " and "}
+_SECOND_VALUES = {"à": " à ", "et": " et ", "ou": " ou ", "–": "–", "-": "–", "/": "/", "±": " ± ", "×": " × "}
+_POWERS = str.maketrans("123456789-−", "¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _UNITS = {
     "C": "°C", "F": "°F", "km2": "km²", "m2": "m²", "m3": "m³", "km3": "km³", "sqkm": "km²", "sqmi": "sq mi",
     "sqft": "sq ft", "cuft": "cu ft", "acre": "acres", "e3": "thousand ", "e6": "million ", "e9": "billion ",
@@ -30,7 +35,7 @@ class Arguments(dict[str, str]):
                 key, value = str(place := place + 1), argument
             if value.strip():
                 self[key.strip()] = value.strip()
-        self.unnamed = [value for key, value in self.items() if key.isdecimal()]
+        self.unnamed = [self[key] for key in sorted(filter(str.isdecimal, self), key=lambda key: (len(key), key))]
 
     def fill(self, pattern: str) -> str:
         """Raises `KeyError` for a field that has no argument."""
@@ -38,10 +43,22 @@ class Arguments(dict[str, str]):
 
 
 def number(written: str, language: str) -> str:
-    if not (parts := _NUMBER.fullmatch(written)):
+    """With the language's separators. Where those are not known, it stays as it was written."""
+    parts, locale = _NUMBER.fullmatch(written), _locale(language)
+    if not parts or not locale:
         return written
-    thousands, point = _SEPARATORS.get(language, _SEPARATORS["en"])
-    return parts[1] + f"{int(parts[2]):,}".replace(",", thousands) + (point + parts[3] if parts[3] else "")
+    sign, whole, decimals = parts.groups()
+    if language in _SPACED_THOUSANDS:
+        grouped = f"{int(whole):,}".replace(",", " ")
+    else:
+        grouped = numbers.format_decimal(int(whole), locale=locale)
+    return sign + grouped + (numbers.get_decimal_symbol(locale) + decimals if decimals else "")
+
+
+@functools.cache
+def _locale(language: str) -> Locale | None:
+    """CLDR lists some languages without any data, not even a name, and those would get English separators."""
+    return Locale(language) if localedata.exists(language) and Locale(language).language_name else None
 
 
 def date(arguments: Arguments, order: str) -> str:
@@ -66,21 +83,33 @@ def convert(arguments: Arguments) -> str:
     """The measure as it was given, without its conversion."""
     value, *rest = arguments.unnamed
     shown = number(value, arguments.language)
-    while len(rest) > 2 and (rest[0] in _RANGES or rest[0] in ("to", "and", "or", "by", "a", "y")):
+    while len(rest) > 2 and _AMOUNT.match(rest[1]):  # 3 to 5 km, or 5 ft 6 in
         shown += _RANGES.get(rest[0], f" {rest[0]} ") + number(rest[1], arguments.language)
-        rest = rest[2:]
-    if len(rest) > 2 and (rest[0], rest[2]) in (("ft", "in"), ("st", "lb"), ("lb", "oz")):
-        return " ".join([shown, *rest[:3]])
+        del rest[:2]
     scale, unit = (_UNITS[rest[0][:2]], rest[0][2:]) if re.match("e[369].", rest[0]) else ("", rest[0])
     return f"{shown} {scale}{_UNITS.get(unit, unit)}"
 
 
 def quantity(arguments: Arguments) -> str:
-    """A number and its units, each of which may be followed by its power."""
+    """A number or a range, and its units, each of which may be followed by its power."""
     value, *units = arguments.unnamed
     first, space, words = value.partition(" ")
-    shown = number(first, arguments.language) + space + words + (f"×10^{arguments['e']}" if "e" in arguments else "")
-    return shown + "".join({"2": "²", "3": "³"}.get(unit, f" {unit}") for unit in units)
+    shown = number(first, arguments.language) + space + words
+    for name in (name for name in arguments if not name.isdecimal() and name != "e"):
+        shown += _SECOND_VALUES[name] + number(arguments[name], arguments.language)  # any other may add words too
+    if "e" in arguments:
+        shown += f"×10^{arguments['e']}"
+    for previous, unit in zip([value, *units], units, strict=False):
+        if previous in _SECOND_VALUES:
+            shown += f" {number(unit, arguments.language)}"
+        else:
+            shown += unit.translate(_POWERS) if re.fullmatch("[-−]?[1-9]", unit) else f" {unit}"
+    return shown
+
+
+def dimensions(arguments: Arguments) -> str:
+    length, width, unit = arguments.unnamed
+    return f"{number(length, arguments.language)} × {number(width, arguments.language)} {unit}"
 
 
 def fraction(arguments: Arguments) -> str:
@@ -89,12 +118,12 @@ def fraction(arguments: Arguments) -> str:
 
 
 def century(arguments: Arguments) -> str:
-    numerals = [_roman(value) for value in arguments.unnamed if re.fullmatch(r"[IVX]+|\d\d?", value, re.IGNORECASE)]
+    numerals = [_roman(value) for value in arguments.unnamed if _NUMERAL.fullmatch(value)]
     if arguments.language == "es":
         word = {"s": "siglo ", "S": "Siglo "}.get(arguments.get("3", ""), "")
         return word + numerals[0] + {"a": " a. C.", "d": " d. C."}.get(arguments.get("2", ""), "")
     first, *others = (numeral + ("er" if numeral == "I" else "e") for numeral in numerals)
-    words = [value for value in arguments.unnamed if value in ("au", "et", "ou", "à", "et le", "et du")]
+    words = [value for value in arguments.unnamed if not _NUMERAL.fullmatch(value) and value not in ("e", "er", "s")]
     shown = f"{first} {words[0] if words else 'et'} {others[0]} siècles" if others else f"{first} siècle"
     return first if "mini" in arguments.name else shown + (" av. J.-C." if arguments.name.startswith("-") else "")
 

@@ -5,16 +5,32 @@ import re
 from collections.abc import Callable
 
 from .document import GAP
-from .template_values import Arguments, century, convert, date, fraction, in_language, number, quantity
-
-# These add a note, a mark or a sound to a sentence that is whole without them.
-_SILENT = re.compile(
-    r"(sfn|efn|harv(?!txt)|cite |ipa|respell|pronunciation|prononciation|refn|ref label|note|cref|#tag:ref|inflation.fn"
-    r"|use \w+ (dates|english)|defaultsort|sortierung|displaytitle|référence|réf|clear|audio-|listen).*"
-    r"|.*( needed| inline| requerida| nécessaire)\??"
-    r"|r|rp|ref|cn|fact|who|whom|when|which|where|clarify|dubious|anchor|anker|ancre|shy|zwj|lrm|rlm|wbr|dead link|-"
-    r"|extinct|,|api|msapi|afi|fn|absatz|refnec|cr|sfnp|harvsp|toc.*"
+from .template_values import (
+    Arguments,
+    century,
+    convert,
+    date,
+    dimensions,
+    fraction,
+    in_language,
+    number,
+    quantity,
 )
+from .wiki_paragraphs import BLOCK, BOX
+
+# These add a note or a mark to a sentence that is whole without them.
+_SILENT = re.compile(
+    r"(sfn|efn|refn|ref label|cref|#tag:ref|inflation.fn|use \w+ (dates|english)|(defaultsort|sortierung|displaytitle):"
+    r"|référence (à confirmer|souhaitée|insuffisante)|réf\.? ?(nécessaire|souhaitée)).*"
+    r"|.*( needed| inline| requerida| nécessaire)\??|note( label)?|harvp?|harvcol"
+    r"|r|rp|ref|cn|fact|who|whom|when|which|where|clarify|dubious|anchor|anker|ancre|shy|zwj|lrm|rlm|wbr|dead link"
+    r"|extinct|,|fn|refnec|harvsp"
+)
+# Beside a name these add nothing. Elsewhere a sentence speaks of them.
+_SOUND = re.compile(r"(ipac?|audio|api|afi)-.+|respell|pronunciation|prononciation|listen|(ms)?api|afi")
+_MAINTENANCE = re.compile(r"(\s*(date\s*=\s*[A-Z][a-z]+ \d{4}|reason\s*=[^|]*+)\s*(\||\Z))+")
+_NAMED_FIRST = re.compile(r"[^|=]*=")
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z]+)*")
 _ORDINAL = re.compile(r"(\d+|[IVXLC]+)(er|re|e|de?)( siècles?.*)?")
 _IN_LANGUAGE = re.compile(r"([A-Za-z][a-z]{1,2})S(-.+)?")
 
@@ -23,6 +39,24 @@ Rule = str | Callable[[Arguments], str]  # a string is formatted with the argume
 
 def _last(arguments: Arguments) -> str:
     return arguments.get("text") or arguments.get("texte") or arguments.unnamed[-1]
+
+
+def _after_language(arguments: Arguments) -> str:
+    """The first argument is a code, and never the text."""
+    return arguments.get("text") or arguments.get("texte") or arguments.unnamed[1:][-1]
+
+
+def _interlanguage_link(arguments: Arguments) -> str:
+    """Today the title comes before the language's code. Older dumps have them the other way round."""
+    codes = [bool(_LANGUAGE_CODE.fullmatch(arguments.get(place, ""))) for place in "12"]
+    if "lt" in arguments or not codes[0]:
+        return arguments.get("lt") or arguments["1"]
+    return GAP if codes[1] else arguments["2"]
+
+
+def _authors_and_year(arguments: Arguments) -> str:
+    *authors, year = arguments.unnamed
+    return f"{' & '.join(authors)} ({year})"
 
 
 def _ship(arguments: Arguments) -> str:
@@ -38,8 +72,10 @@ def _as_of(arguments: Arguments) -> str:
 _RULES: dict[str, dict[str, Rule]] = {
     "": {
         "nowrap|nobr|nobreak|small|smaller|big|large|em|strong|sc|smallcaps|small caps|abbr|tooltip|var|mvar|noitalic"
-        "|nobold|unicode|polytonic|proper name|not a typo|sub|sup|keypress|code|flag|flagcountry|vr": "{1}",
-        "lang|langue|wikt-lang|transl|transliteration|script|script/.+|rtl-lang": _last,
+        "|nobold|unicode|polytonic|proper name|not a typo|sub|sup|keypress|code|vr": "{1}",
+        "flag|flagcountry": "{name}||{1}",
+        "lang|langue|wikt-lang|transl|transliteration|script|rtl-lang": _after_language,
+        "script/.+": _last,
         "lang-.+": "{1}||{text}",
         "langx": "{2}||{text}",
         "nbsp|nbs|nnbsp|spaces?|thinsp|espace": " ",
@@ -49,8 +85,9 @@ _RULES: dict[str, dict[str, Rule]] = {
         "!": "&#124;",
         "formatnum": lambda arguments: number(arguments["1"], arguments.language),
         "frac|sfrac|fraction|bruch|fracción": fraction,
-        "ipa": lambda arguments: "" if "2" in arguments else arguments["1"],
-        "ipa[bs]?link": "{1}",
+        "ipa|ipa[bs]?link": "{1}",
+        "clear( ?(left|right))?|-|absatz": BOX,
+        "(b|block|c)?quote|quotation|zitat|citation bloc": BLOCK,
         "sic": "{1}{2}||{1}||",
     },
     "en": {
@@ -59,7 +96,8 @@ _RULES: dict[str, dict[str, Rule]] = {
         "mdash|em dash|—": "—",
         "snd|spnd|spaced ndash|spaced en dash|dash": " – ",
         r"(birth|death|start|end)[ -]date( and age)?|bda|dts|film date": lambda arguments: date(arguments, "ymd"),
-        "date|(birth|death) year( and age)?|ill|illm|interlanguage link( multi)?": "{lt}||{1}",
+        "date|(birth|death) year( and age)?": "{1}",
+        "ill|illm|interlanguage link( multi)?": _interlanguage_link,
         "oldstyledate": "{1} {2}",
         "as of": _as_of,
         r"circa|c\.": "c. {1} – c. {2}||c. {1}||c.",
@@ -85,11 +123,13 @@ _RULES: dict[str, dict[str, Rule]] = {
         "height": "{m} m||{cm} cm||{ft} ft {in} in",
         "(track ?|rail)gauge": "{1}",
         "bibleref2?|bibleverse": "{1} {2}",
-        "harvtxt": "{1} & {2} ({3})||{1} ({2})",
+        "harvtxt": _authors_and_year,
     },
     "fr": {
         r"date-?|date de (naissance|décès)-?|date sport": lambda arguments: date(arguments, "dmy"),
-        "unité|nombre|nb|tmp|température|dunité|conversion": quantity,
+        "unité|nombre|nb|tmp|température": quantity,
+        "dunité": dimensions,
+        "conversion": convert,
         "euro": lambda arguments: f"{number(arguments['1'], 'fr')} €",
         "heures?": "{1} h {2}||{1} h",
         r"-?(s|sp|s2|siècle|s mini)-?": century,
@@ -104,7 +144,9 @@ _RULES: dict[str, dict[str, Rule]] = {
         r"etc\.?": ", etc.",
         "mme|mlle|mgr|dr|pr|me|st|ste": lambda arguments: f"{arguments.name.capitalize()} {arguments.get('1', '')}",
         'citation|"|guil': "« {1} »",
-        "citation étrangère|en langue|latin|grec ancien|anglais|en anglais": _last,
+        "citation étrangère|anglais|en anglais": _last,
+        "en langue": _after_language,
+        "latin|grec ancien": "{1}",
         "incise": "— {1} —",
         "lien": "{texte}||{fr}||{1}||{trad}",
         "japonais|nihongo": "{1} ({2})||{1}||{3}",
@@ -142,7 +184,7 @@ _PATTERNS = {
 
 
 def render_template(inside: str, language: str, before: str = "") -> str:
-    """What `{{inside}}` shows in a sentence: its words, nothing, or `GAP` where they are not known.
+    """What `{{inside}}` shows in a sentence: its words, nothing, `BOX`, or `GAP` where the words are not known.
 
     `before` is the end of the text before it.
     """
@@ -150,15 +192,15 @@ def render_template(inside: str, language: str, before: str = "") -> str:
     if written[:10].lower() == "formatnum:":
         written, rest = "formatnum", written[10:]
     written = " ".join(written.replace("_", " ").split())
+    if written.lower() == "ipa" and "|" in rest:  # the newer spelling of {{IPA-fr|…}}
+        written = "ipa-" + rest.partition("|")[0]
     rule = _rule(written.lower(), language)
     if rule is None:
         if language == "fr" and _ORDINAL.fullmatch(written):  # {{XIXe siècle}}, {{1er|janvier}}
             return f"{written} {rest.replace('|', ' ')}" if rest and "=" not in rest else written
         if language == "de" and (foreign := _IN_LANGUAGE.fullmatch(written)):  # {{enS|word}}
             return in_language(Arguments(foreign[1].lower(), rest, language))
-        is_box = "\n" in inside and not _MID_SENTENCE.search(before)
-        is_box_or_tag = is_box or rest.lstrip().startswith(("date=", "reason=", "fecha="))
-        return "" if is_box_or_tag else GAP
+        return _render_unknown(written.lower(), rest, before, has_lines="\n" in inside)
     if not rule:
         return ""
     arguments = Arguments(written.lower(), rest, language)
@@ -170,6 +212,23 @@ def render_template(inside: str, language: str, before: str = "") -> str:
         except (LookupError, ValueError):
             continue
     return GAP
+
+
+def is_mid_sentence(before: str) -> bool:
+    return bool(_MID_SENTENCE.search(before))
+
+
+def _render_unknown(name: str, arguments: str, before: str, *, has_lines: bool) -> str:
+    if _MAINTENANCE.fullmatch(arguments) or (_SOUND.fullmatch(name) and _follows_name(before)):
+        return ""
+    return BOX if has_lines and _NAMED_FIRST.match(arguments) else GAP
+
+
+def _follows_name(before: str) -> bool:
+    """And not a word such as "pronounced", or the end of a sentence."""
+    word = before.rpartition("\n")[2].rstrip().rpartition(" ")[2].lstrip("(")
+    is_common_word = word.isalpha() and word.islower()
+    return before.endswith("(") or (bool(word) and not is_common_word and not word.endswith("."))
 
 
 @functools.lru_cache(maxsize=2**16)

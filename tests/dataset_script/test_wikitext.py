@@ -82,6 +82,78 @@ def test_inline_markup_leaves_its_words(language, wikitext, text):
     assert render_wikitext(wikitext, language) == text
 
 
+@pytest.mark.parametrize(
+    ("language", "wikitext", "text"),
+    [
+        ("fr", "À {{unité|3|à=5.5|km}} ou {{unité|3|et|5|km|2}}.", "À 3 à 5,5 km ou 3 et 5 km²."),
+        ("fr", "De {{dunité|3|5|m}}, à {{unité|9|m||s|-1}}.", "De 3 × 5 m, à 9 m s⁻¹."),
+        ("fr", "Du {{sp|XII|e|jusqu'au|XIV|e}}.", "Du XIIe jusqu'au XIVe siècles."),
+        ("it", "Ha {{formatnum:12500}} abitanti su {{formatnum:3.5}} km².", "Ha 12.500 abitanti su 3,5 km²."),
+        ("sv", "Den har {{formatnum:12500.5}} invånare.", "Den har 12 500,5 invånare."),
+        ("hi", "{{formatnum:1250000}} लोग हैं।", "12,50,000 लोग हैं।"),
+        ("sgs", "Ī {{formatnum:12500}} žmuoniu.", "Ī 12500 žmuoniu."),
+        ("en", "It is {{convert|3|to about|5|km}} or {{convert|5|ft|6|in|m}}.", "It is 3 to about 5 km or 5 ft 6 in."),
+        ("en", "{{ill|de|Karl Wend}} met {{ill|Ana Brel|sl|Ana B.}}.", "Karl Wend met Ana Brel."),
+        ("en", "'''Ulm''' {{IPA|de|ʊlm}} is ''old''.", "Ulm is old."),
+        ("en", "Ana met\n<!-- Who? -->\n{{citation needed}}\n<ref>A.</ref>\nIvo in Graz.", "Ana met Ivo in Graz."),
+        ("en", "{{Infobox\n|a=b}} '''iPod''' is a [[Star Trek: Voyager]] prop.", "iPod is a Star Trek: Voyager prop."),
+        ("zh", "-{乌尔姆}-是城市。__無目錄__", "乌尔姆是城市。"),
+        ("hy", "Ուլմը քաղաք է։", "Ուլմը քաղաք է։"),
+        ("ka", "{{ინფოდაფა\n|a=b}}\nულმი ქალაქია.", "ულმი ქალაქია."),
+    ],
+)  # fmt: skip
+def test_no_word_is_lost_or_added(language, wikitext, text):
+    assert render_wikitext(wikitext, language) == text
+
+
+@pytest.mark.parametrize(
+    "holed",
+    [
+        "{{Nihongo foot\n|Sky Lantern\n|空の灯\n}} is a game.",
+        "{{Game title\n|name=Sky Lantern\n}} is a game.",
+        "{{Game title|Sky Lantern}}\nis a game.",
+        "{{fb|CRO}} beat Chile.",
+        "{{cr|IND}} beat Kenya.",
+        "Ana met\n{{person|Karl}}\nWend in Graz.",
+        "Ana sailed on {{Clearwater}} to {{Tocantins}}.",
+        "It began on {{opening|date=1 May}} in Graz.",
+        "It is pronounced {{IPA-de|ʊlm}} there.",
+        "It means {{lang|de|a=b}} there.",
+        "Its sign is [[File:Sign.svg|20px]] on maps.",
+        "It means [[wikt:town]] there.",
+        "Ana said <blockquote>Go. Now.</blockquote> and left.",
+        "Ana said {{quote|Go. Now.}} and left.",
+        "Ana asked <quiz>Who? Me.</quiz> in Graz.",
+        "The sum is\n:<math>a</math>\nwhere nothing is known.",
+    ],
+)
+@pytest.mark.parametrize("space", [" ", "\n", "\n\n"])
+def test_a_sentence_with_a_hole_is_skipped_and_its_neighbours_stay(tmp_path, holed, space):
+    sentences, _ = read(tmp_path, dump([page("Ivo", space.join(["Ivo was born in [[Split]].", holed, "He retired."]))]))
+    assert [sentence.text for sentence in sentences] == ["Ivo was born in Split.", "He retired."]
+
+
+def test_an_argument_that_may_add_words_is_not_ignored(tmp_path):
+    sentences, _ = read(tmp_path, dump([page("Ulm", "Il est à {{unité|3|jusque=5|km}}. Il est vieux.")]), "fr")
+    assert [sentence.text for sentence in sentences] == ["Il est vieux."]
+
+
+@pytest.mark.parametrize("opening", ["{{table top}}", "{{table top\n|width=3}}", "{| class=a"])
+@pytest.mark.parametrize("closing", ["|}", "{{end}}"])
+def test_a_table_is_no_prose_whatever_opens_and_closes_it(opening, closing):
+    table = f"{opening}\n|-\n| 1 ||\nA cell.\n\nIt goes on.\n{{{{mark}}}}\nAnd on.\n|-\n|\nThe last cell.\n{closing}"
+    assert render_wikitext(f"Before.\n{table}\nAfter.", "en") == "Before.\nAfter."
+    second = "{{table top}}\n|-\n|\nA cell.\n{{end}}"
+    assert render_wikitext(f"{table}\nBetween.\n{second}\nAfter.", "en") == "Between.\nAfter."
+
+
+def test_files_and_categories_go_by_the_names_in_the_header(tmp_path):
+    names = '<namespace key="6" case="first-letter">Tập tin</namespace><namespace key="14">Thể loại</namespace>'
+    text = "[[tập_tin:Ulm.xyz|Một ảnh.]]Ulm là thành phố.[[Thể loại: Đức|Ulm]] Nó cổ.[[Alias:Đức]]"
+    content = dump([page("Ulm", text)]).replace("<namespaces>", f"<namespaces>{names}")
+    assert [sentence.text for sentence in read(tmp_path, content, "vi")[0]] == ["Ulm là thành phố.", "Nó cổ."]
+
+
 def test_what_is_no_article_is_counted_under_its_reason(tmp_path):
     pages = [
         page("Talk:Ulm", "Some talk.", namespace=1),
@@ -97,7 +169,24 @@ def test_what_is_no_article_is_counted_under_its_reason(tmp_path):
     assert tally == {"documents": 1, "sentences": 1} | {f"skipped: {reason}": n for reason, n in reasons.items()}
 
 
-@pytest.mark.parametrize("unit", ["<ref>", "<a ", "]]", "[http://a", "( ", "a'''", "\n[[a:b]] x", ". {{x}} a", "[ ,"])
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "<ref>",
+        "<a ",
+        "]]",
+        "[http://a",
+        "( ",
+        "a'''",
+        "\n[[a:b]] x",
+        ". {{x}} a",
+        "[ ,",
+        "\n|a",
+        "-{",
+        "a[[File:b]]",
+        "__A",
+    ],
+)
 def test_unbalanced_markup_at_a_pages_full_size_does_not_hang(unit):
     assert render_wikitext("Ulm is old.\n\n" + unit * (2**20 // len(unit)), "en").startswith("Ulm is old.")
 
