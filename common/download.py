@@ -1,11 +1,12 @@
 """Downloading a file once: cached, resumable and verified."""
 
 import hashlib
+import os
 import re
 import time
 from importlib.metadata import version
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from filelock import FileLock
 from huggingface_hub import cached_assets_path, is_offline_mode
@@ -19,6 +20,8 @@ _PAUSES = (0.5, 1, 2)  # seconds between attempts that bring no new bytes
 _LONGEST_PAUSE = 120
 _TIMEOUT = 60
 _BUSY = (408, 429, 500, 502, 503, 504)
+_UNWELCOME = (403, 429)
+_CONTACT = "DISREX_CONTACT"
 
 
 class _Interrupted(Exception):
@@ -59,6 +62,7 @@ class _Copy:
         except ValueError as error:
             raise UserError(f"{url} is not a valid URL: {error}") from error
         self.url, self.checksum = url, checksum
+        self.status: int | None = None  # of the server's last answer
         self.file = folder / "file" / (last.lstrip(".") or "download")
         self.part = folder / "part"
         self.file_stamp, self.part_stamp = folder / "stamp", folder / "part-stamp"  # which version each is
@@ -88,9 +92,10 @@ class _Copy:
 
     def _attempt(self) -> None:
         start = self._received()
-        headers = {"Accept-Encoding": "identity", "User-Agent": f"disrex/{version('disrex')}"}
+        headers = {"Accept-Encoding": "identity", "User-Agent": _user_agent()}
         headers |= {"Range": f"bytes={start}-"} if start else {}
         with httpx.stream("GET", self.url, headers=headers, follow_redirects=True, timeout=_TIMEOUT) as response:
+            self.status = response.status_code
             if response.status_code in _BUSY:
                 wait = response.headers.get("Retry-After", "")
                 pause = min(int(wait), _LONGEST_PAUSE) if wait.isdecimal() else 0
@@ -131,9 +136,18 @@ class _Copy:
     def _failure(self, error: Exception) -> UserError:
         cause = str(error).splitlines()[0].rstrip(".") if str(error) else type(error).__name__
         advice = " The same command resumes it." if self._received() else ""
+        if self.status in _UNWELCOME and not os.environ.get(_CONTACT):
+            advice += f" Some servers, such as Wikimedia's, ask who is downloading: set {_CONTACT} to your email."
         if self.file.exists():
             advice += f" An earlier copy is at {self.file}; HF_HUB_OFFLINE=1 uses it."
         return UserError(f"Could not download {self.url}: {cause}.{advice}")
+
+
+def _user_agent() -> str:
+    """With the user's contact as a comment. Whatever could end the comment or the header is percent-encoded."""
+    agent = f"disrex/{version('disrex')}"
+    contact = os.fsencode(os.environ.get(_CONTACT, "").strip())
+    return f"{agent} ({quote(contact, safe=' !#$%&*+,/:;<=>?@')})" if contact else agent
 
 
 def _extent(response: httpx.Response) -> tuple[int | None, int | None]:

@@ -1,5 +1,6 @@
 import hashlib
 import shutil
+from importlib.metadata import version
 
 import pytest
 from file_server import serve_files
@@ -90,3 +91,24 @@ def test_a_copy_that_cannot_be_checked_is_used_only_on_request(server, monkeypat
 
 def test_a_name_stays_in_the_cache(server):
     assert download(server.file, name="../../x.txt").parent == download(server.file).parent
+
+
+@pytest.mark.parametrize(
+    ("contact", "comment"),
+    [
+        ("", ""),
+        (" https://example.org/~me; me@example.org\n", " (https://example.org/~me; me@example.org)"),
+        ("é)\r\nCookie: a", " (%C3%A9%29%0D%0ACookie: a)"),
+    ],
+)
+def test_the_contact_is_a_comment_in_the_user_agent(server, monkeypatch, contact, comment):
+    monkeypatch.setenv("DISREX_CONTACT", contact)
+    download(server.file)
+    assert server.agent == f"disrex/{version('disrex')}{comment}"
+
+
+def test_a_server_that_turns_us_away_may_want_a_contact(server, monkeypatch):
+    monkeypatch.delenv("DISREX_CONTACT", raising=False)
+    server.errors = [403]
+    with pytest.raises(UserError, match="set DISREX_CONTACT"):
+        download(server.file)

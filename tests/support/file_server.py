@@ -11,6 +11,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server, wanted = self.server, self.headers["Range"]
         server.requests.append((self.path, wanted))
+        server.agent = self.headers["User-Agent"]
         content = server.files.get(unquote(self.path))
         if content is None or server.errors:
             return self.send_error(server.errors.pop(0) if server.errors else 404)
