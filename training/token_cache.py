@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import itertools
 import json
+import logging
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ from filelock import FileLock
 from huggingface_hub import cached_assets_path
 
 from ..common.files import fingerprint
+from ..common.integrity import quick_digest
 from ..common.progress import progress_bar
 from ..dataset_script.storage import StoredDataset
 from ..modeling.bags import TokenizedBags
@@ -21,9 +23,12 @@ from ..modeling.modeling import BagRelationModel
 from ..modeling.passages import TokenizedPassages
 from ..modeling.ragged import Ragged, offsets_of
 
-_VERSION = 3  # raise it when the files, or the tokens that a text gets, change
+logger = logging.getLogger(__name__)
+
+_VERSION = 4  # raise it when the files, or the tokens that a text gets, change
 _PASSAGES_AT_ONCE = 256
 _SHAPES = "shapes.json"
+_DIGEST = "digest"  # of the other files
 
 
 def tokenize_split(model: BagRelationModel, dataset: StoredDataset, split: str) -> TokenizedBags:
@@ -55,13 +60,29 @@ def _cached(
     options = (config.max_tokens, config.text_form, config.languages, config.types)
     folder = cached_assets_path("disrex", "tokens") / fingerprint(map(str, (_VERSION, *data, *tokenizer, *options)))
     with FileLock(folder.with_suffix(".lock")):  # one process tokenises, and the others wait for it
+        if folder.exists() and not _is_intact(folder):
+            logger.warning("The cached tokens of the %s split are damaged, so they are made again.", split)
+            shutil.rmtree(folder)
         if not folder.exists():
             partial = folder.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             write(partial)
+            (partial / _DIGEST).write_text(_digest(partial))
             partial.rename(folder)
-    return _read(kind, folder)
+        return _read(kind, folder)
+
+
+def _digest(folder: Path) -> str:
+    files = [path for path in sorted(folder.iterdir()) if path.name != _DIGEST]
+    return fingerprint(f"{path.name} {quick_digest(path)}" for path in files)
+
+
+def _is_intact(folder: Path) -> bool:
+    try:
+        return (folder / _DIGEST).read_bytes() == _digest(folder).encode()
+    except OSError:
+        return False
 
 
 def _arrays(examples: Any) -> Iterator[tuple[str, np.ndarray]]:
