@@ -1,11 +1,12 @@
 import json
 import re
+import shutil
 import sys
 
 import pytest
 from hub_server import READ_TOKEN, Hub, Repository
 from huggingface_hub import ModelCard
-from processes import DISREX, flags, run
+from processes import CHECKOUT, DISREX, flags, run
 
 from disrex.common.formats import MODEL
 from disrex.dataset_script import BuildSettings, StoredDataset, build
@@ -72,13 +73,58 @@ def test_a_second_push_replaces_the_rows_and_sends_no_other_file(hub, sample, tm
         assert "is public" in run(*DISREX, "push", folder, "someone/data", "--public", env=env).stderr
     repository = hub.repositories["dataset", "someone/data"]
     others = {name for name in repository.files if not name.startswith(f"data/{record.content_hash}/")}
-    assert others == {"README.md", "disrex_dataset.json"} and not repository.private
+    assert others == {".gitattributes", "README.md", "disrex_dataset.json"} and not repository.private
 
 
 @pytest.mark.parametrize(("token", "message"), [("", "hf auth login"), ("wrong", "401")])
 def test_a_refused_push_says_why(hub, dataset, tmp_path, token, message):
     result = run(*DISREX, "push", dataset, "someone/data", env=hub.environment(tmp_path, token), check=False)
     assert result.returncode == 1 and message in result.stderr and "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("language:", "license: cc-by-sa\nlanguage:", '"license" must be one of'),
+        ("- de\n", "- xqz\n", 'value "xqz" is not valid'),
+        ("language:", "license: [\nlanguage:", "while parsing"),
+    ],
+)
+def test_a_card_that_the_hub_refuses_creates_nothing(hub, dataset, tmp_path, old, new, message):
+    card = shutil.copytree(dataset, tmp_path / "data") / "README.md"
+    card.write_text(card.read_text().replace(old, new, 1))
+    result = run(*DISREX, "push", card.parent, "someone/data", env=hub.environment(tmp_path), check=False)
+    assert result.returncode == 1 and message in result.stderr and str(card) in result.stderr
+    assert "Traceback" not in result.stderr and not hub.created
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"), [("batch", "storage limit"), ("storage", "RequestTimeout"), ("commit", "Bad")]
+)
+def test_a_failed_upload_leaves_no_repository_but_one_that_was_there(hub, dataset, tmp_path, step, cause):
+    hub.failing = step
+    hub.repositories["dataset", "someone/reserved"] = Repository(private=True)
+    for name in ("someone/reserved", "someone/new"):
+        result = run(*DISREX, "push", dataset, name, env=hub.environment(tmp_path), check=False)
+        assert result.returncode == 1 and cause in result.stderr and "Traceback" not in result.stderr
+    assert hub.created == ["someone/new"] and list(hub.repositories) == [("dataset", "someone/reserved")]
+
+
+def test_truncated_weights_are_not_pushed(hub, tmp_path):
+    weights = shutil.copytree(CHECKOUT / "tests/released/format1/spans", tmp_path / "model") / "model.safetensors"
+    (weights.parent / "README.md").write_text("A card.")
+    weights.write_bytes(weights.read_bytes()[:-1])
+    MODEL.write(weights.parent, {"files": [weights.name]})
+    result = run(*DISREX, "push", weights.parent, "someone/model", env=hub.environment(tmp_path), check=False)
+    assert f"{weights} is damaged" in result.stderr and not hub.created
+
+
+@pytest.mark.parametrize(("language", "created"), [("no", ["someone/model"]), ("xqz", [])])
+def test_the_check_before_training_leaves_no_repository(hub, tmp_path, language, created):
+    code = f"from disrex.hub_cards.publishing import *; check_model_push('model', ['{language}'], public=False)"
+    result = run(sys.executable, "-c", code, env=hub.environment(tmp_path), check=False)
+    assert ("does not accept the dataset's languages" in result.stderr) == (not created) == bool(result.returncode)
+    assert hub.created == created and not hub.repositories
 
 
 REVISIONS = """
