@@ -1,5 +1,6 @@
 """What a file of judgments holds, whatever its format."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +19,13 @@ class JudgmentFile:
     controls: dict[str, str] = field(default_factory=dict)  # and the answers to them that it gives away
     tainted: Counter[str] = field(default_factory=Counter)  # worker -> rows left out
     is_matrix: bool = False
-    spellings: dict[str, str] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)  # of the labels
+    worker_spellings: dict[str, str] = field(default_factory=dict)
+
+    def worker(self, cell: str) -> str:
+        """The first spelling of a worker's name, which people type in any case or width."""
+        name = plain(cell)
+        return self.worker_spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
 
     def label(self, cell: str) -> str:
         """The first spelling of a label, since spreadsheets turn `true` into `TRUE`."""

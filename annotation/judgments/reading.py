@@ -135,9 +135,9 @@ def _json_rows(path: Path, columns: Columns) -> Rows:
 
 def _read_long(path: Path, rows: Rows) -> JudgmentFile:
     read = JudgmentFile(path)
-    name, label = functools.cache(plain), functools.cache(read.label)
+    name, person, label = functools.cache(plain), functools.cache(read.worker), functools.cache(read.label)
     for line, row in rows:
-        item, worker, answer = name(row["<item>"]), name(row["<worker>"]), label(row["<answer>"])
+        item, worker, answer = name(row["<item>"]), person(row["<worker>"]), label(row["<answer>"])
         if not answer:
             continue
         item = item or (f"unit {name(row['_unit_id'])}" if row.get("_unit_id") else "")

@@ -121,3 +121,8 @@ def test_another_runs_labels_are_kept(disrex, tmp_path):
         (tmp_path / "m.csv").write_text(text)
         disrex("mace m.csv --out labels.csv")
     assert sorted(path.name for path in tmp_path.glob("labels*")) == ["labels.csv", "labels.earlier-1.csv"]
+
+
+def test_a_workers_name_is_the_same_in_any_case(read):
+    triples = read("item,worker,label\nq,Éva,yes\nQ,éVA ,no\nq,Ivo,no\nr,Ｉｖｏ,no\n").triples
+    assert triples == [("q", "Éva", "yes"), ("Q", "Éva", "no"), ("q", "Ivo", "no"), ("r", "Ivo", "no")]
