@@ -11,6 +11,7 @@ from typing import Any
 from ..common.errors import UserError
 from ..common.files import open_text
 from ..common.hub import is_hub_id
+from ..common.pipes import is_pipe, rereadable
 from .jobs.sources import is_remote
 from .settings import BuildSettings
 
@@ -23,13 +24,14 @@ def read_recipe(recipe: str | Path, **overrides: Any) -> BuildSettings:
     >>> read_recipe("paper", out="wikipedia", workers=32)
     """
     path = _SHIPPED.get(str(recipe)) or Path(recipe).expanduser()
-    if not path.is_file():
+    folder = Path() if is_pipe(path) else path.parent
+    if not rereadable(path).is_file():
         raise UserError(f"There is no recipe at {recipe}. The shipped one is called paper.")
     with open_text(path) as file:
         content = file.read()
     try:
         values = {key.replace("-", "_"): value for key, value in tomllib.loads(content).items()}
-        settings = {name: _locate(name, _check(name, value), path.parent) for name, value in values.items()}
+        settings = {name: _locate(name, _check(name, value), folder) for name, value in values.items()}
         return BuildSettings(**settings | overrides)
     except (tomllib.TOMLDecodeError, UserError, RecursionError) as error:
         raise UserError(f"{path}: {error}") from error

@@ -10,6 +10,7 @@ from ..common.errors import UserError
 from ..common.formats import MODEL
 from ..common.hub import locate
 from ..common.output import check_replaceable
+from ..common.pipes import rereadable
 from ..dataset_script.storage import StoredDataset
 from .analyses import analyse
 from .bootstrap import interval, paired_test, resample
@@ -29,7 +30,7 @@ def evaluate_model(settings: EvaluateSettings) -> dict[str, Any]:
     """
     if settings.gold:
         return evaluate_facts(settings.model[0], settings.gold, settings.threshold)
-    files = [name for name in settings.model if Path(name).is_file()]
+    files = [name for name in settings.model if rereadable(Path(name)).is_file()]
     folders = {name: locate(name, MODEL) for name in settings.model if name not in files}
     _check(settings, files, folders)
     split = GoldSplit(StoredDataset(settings.dataset, settings.language), settings.split)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..common.errors import UserError
 from ..common.extracted import read_facts
+from ..common.pipes import rereadable
 from ..modeling.merging import spelling
 from .facts import MISTAKES, Fact, Gold, Verdict
 from .gold_files import read_gold
@@ -24,9 +25,9 @@ def evaluate_facts(found: str | Path, gold: str | Path, threshold: float | None 
     >>> evaluate_facts("found.jsonl", "labelled.jsonl")["f1"]
     0.41
     """
-    if not Path(found).is_file():
+    if not rereadable(Path(found)).is_file():
         raise UserError(f"{found} is no file. --gold scores a file of facts, which `disrex extract --out` writes.")
-    truth = read_gold(Path(gold))
+    truth = read_gold(rereadable(Path(gold)))
     facts = [fact for fact in _read(Path(found)) if threshold is None or fact["score"] >= threshold]
     relations = {spelling(fact.relation) for fact in truth.facts.values()}
     if len(relations) == 1:  # labels for one relation say nothing of the others

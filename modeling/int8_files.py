@@ -47,14 +47,20 @@ def read_export(folder: Path, model: Path) -> Export | None:
     try:
         record = json.loads((folder / _RECORD).read_bytes())
         is_current = record["weights"] == weights_digest(model) and record["sizes"] == _sizes(folder)
-        return Export(folder, record["error"]) if is_current else None
-    except (OSError, ValueError, KeyError):
+        is_whole = "digests" not in record or record["digests"] == _digests(folder)  # older exports have none
+        return Export(folder, record["error"]) if is_current and is_whole else None
+    except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
 def finish_export(export: Export, model: Path) -> None:
     record = {"weights": weights_digest(model), "sizes": _sizes(export.folder), "error": export.error}
+    record["digests"] = _digests(export.folder)
     (export.folder / _RECORD).write_text(json.dumps(record, indent=2) + "\n")
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    return {name: _file_digest(folder / name, (folder / name).stat().st_mtime_ns) for name in _sizes(folder)}
 
 
 def _sizes(folder: Path) -> dict[str, int]:

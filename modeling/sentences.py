@@ -13,7 +13,8 @@ from .unspaced import unspaced_ends
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 # Unicode's stops of every script. `re` does not know them, but searches several times faster than `regex`.
 _STOPS = "".join(regex.findall(r"[\p{Sentence_Terminal}…]", "".join(map(chr, range(0x3000)))))
-_BOUNDARY = re.compile(rf"""[{_STOPS}](?:["'»«”“’)\]]| »)*(?= ["'«»„“‘(\[¿¡ ]*(\w))""")
+# A sentence may start with U+FFFC, which readers put in the place of lost words.
+_BOUNDARY = re.compile(rf"""[{_STOPS}](?:["'»«”“’)\]]| »)*(?= ["'«»„“‘(\[¿¡ ]*([\w\ufffc]))""")
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.-?)*[^\W\d_]")  # "J", "U.S", "J.-P", "z.B", "Ph.D"
 _ORDINAL = re.compile(r"(?:\d{1,3}\.[-–/]?)*\d{1,3}|[IVX]+")
 

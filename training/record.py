@@ -26,6 +26,7 @@ class RunRecord:
     best: dict[str, Any] | None = None  # step, threshold and validation metrics of the model in the folder
     history: list[dict[str, Any]] = field(default_factory=list)  # the same, with the loss, for every validation
     files: list[str] = field(default_factory=list)  # of the saved model
+    digests: dict[str, str] = field(default_factory=dict)  # of those files; format 1 has none
     export_files: list[str] = field(default_factory=list)  # of its int8 export, which can be made again
 
     def differences(self, other: "RunRecord") -> list[str]:

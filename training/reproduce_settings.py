@@ -7,6 +7,7 @@ from typing import Any
 
 from ..common.errors import UserError
 from ..common.languages import language_code
+from ..common.pipes import rereadable
 from ..common.settings import Settings, option
 from .settings import PRESETS, TrainSettings
 
@@ -37,7 +38,7 @@ class ReproduceSettings(Settings):
         super().__post_init__()
         if unknown := [name for name in self.systems if name not in _SYSTEMS]:
             raise UserError(f"There is no system {unknown[0]!r}. The systems are: {', '.join(_SYSTEMS)}.")
-        if missing := [path for path in self.vectors().values() if not path.is_file()]:
+        if missing := [path for path in self.vectors().values() if not rereadable(path).is_file()]:
             raise UserError(f"There is no file of word vectors at {missing[0]}.")
 
     def changes(self, options: Sequence[str] = _TRANSFORMER_OPTIONS + _RUN_OPTIONS) -> dict[str, Any]:

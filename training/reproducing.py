@@ -12,6 +12,7 @@ from typing import Any
 from ..common.errors import UserError
 from ..common.files import fingerprint
 from ..common.formats import FolderKind
+from ..common.integrity import is_well_formed
 from ..common.output import Output, claim
 from ..dataset_script.storage import ALL_LANGUAGES, StoredDataset
 from ..evaluation.evaluating import compare
@@ -47,6 +48,8 @@ def reproduce(settings: ReproduceSettings) -> dict[str, Any]:
     runs = {system: _configs(system, dataset) for system in settings.systems}
     is_main = join_processes().is_main_process
     results = {}
+    if is_main:
+        _forget_damaged(folder)
     with claim(folder, REPRODUCTION) if is_main else contextlib.nullcontext() as output:
         if output:
             _save(output, {})
@@ -101,11 +104,24 @@ def _score(models: Mapping[str, str], dataset: StoredDataset, settings: Reproduc
 
 def _kept_or_scored(output: Output, system: str, key: str, score: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     kept = _saved(output).get(system, {})
-    if kept.get("key") == key:
+    if kept.get("key") == _sealed(key, kept):
         return kept
-    result = {"key": key} | score()
+    result = score()
+    result["key"] = _sealed(key, result)
     _save(output, {system: result})
     return result
+
+
+def _sealed(key: str, result: Mapping[str, Any]) -> str:
+    """It covers the figures too, so that damaged ones are scored again."""
+    return fingerprint([key, json.dumps({**result, "key": None})])
+
+
+def _forget_damaged(folder: Path) -> None:
+    """The record holds only scores, which can be had again."""
+    if REPRODUCTION.is_at(folder) and not is_well_formed(folder / REPRODUCTION.record_file):
+        logger.warning("%s is damaged, so the systems are scored again.", folder / REPRODUCTION.record_file)
+        REPRODUCTION.write(folder, {"systems": {}})
 
 
 def _saved(output: Output) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ..common.errors import UserError
 from ..common.formats import MODEL
 from ..common.output import Output, claim
 from ..dataset_script.storage import StoredDataset
-from ..hub_cards.publishing import create_repository, push
+from ..hub_cards.publishing import check_model_push, push
 from ..hub_cards.settings import PushSettings
 from ..modeling.heads import head_class
 from ..modeling.int8_files import EXPORTED_HEAD
@@ -42,7 +42,7 @@ def run(settings: TrainSettings, dataset: StoredDataset, record: RunRecord) -> R
 
     with claim(folder, MODEL) if is_main else contextlib.nullcontext() as output:
         if is_main and settings.push_to_hub:
-            create_repository(repo_id, MODEL, public=settings.public)
+            check_model_push(repo_id, dataset.languages, public=settings.public)
         record, checkpoint = earlier_run(folder, record, settings.overwrite)
         progress = gather_object([(record.finished, checkpoint and checkpoint["step"])])
         if len(set(progress)) > 1:

@@ -9,7 +9,7 @@ from ...common.download import download, is_url
 from ...common.errors import UserError
 from ...common.files import find_files, plain_suffix
 from ...common.hub import is_hub_id
-from ...common.languages import language_code
+from ...common.languages import language_code, language_of_edition
 
 _HUB = re.compile(r"hf://datasets/(?P<repo>[^/@]+/[^/@]+)(?:@(?P<revision>[^/]+))?(?:/(?P<inside>.*?))?/?")
 _CHECKSUM = re.compile(r"(.*)#(md5|sha1|sha256|sha512)[=:](\w+)")
@@ -27,6 +27,9 @@ def sources_by_language(text: Sequence[str]) -> dict[str, list[str]]:
         language, _, source = str(value).partition("=")
         if not source or is_remote(value):
             raise UserError(f"--text takes LANG=PATH, such as --text en={shlex.quote(str(value))}")
+        hub = _HUB.fullmatch(source)
+        if hub and not hub["inside"] and language_of_edition(language):  # simple would get the folder of en
+            raise UserError(f"Name the folder of the edition {language}, such as {source}/20231101.{language}")
         sources.setdefault(language_code(language), []).append(source)
     return dict(sorted(sources.items()))
 

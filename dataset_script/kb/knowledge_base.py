@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...common.files import plain_suffix
+from ...common.languages import languages_served
 from ...common.machine import default_workers
 from ..jobs.cache import Cache
 from ..jobs.database import Database, allow_memory, open_database, scalar, view_files
@@ -136,8 +137,11 @@ def _read_shard(shard: tuple[Sequence[Piece], Sequence[str]], counts: Counts) ->
         if not piece.start and not first_line(piece.path):
             logger.warning("%s is empty.", piece.path)  # as some of DBpedia's are
         for statement in _kb_format(piece.path).read(piece, tally):
-            if statement[0] in ("label", "alias") and statement[2] not in languages:
-                tally["skipped: label in another language"] += 1
-            else:
+            kind, resource, code, name = statement
+            if kind not in ("label", "alias"):
                 yield statement
+            elif served := languages_served(code, languages):
+                yield from ((kind, resource, language, name) for language in served)
+            else:
+                tally["skipped: label in another language"] += 1
     counts.update({("kb", what): count for what, count in tally.items()})

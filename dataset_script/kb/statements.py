@@ -4,6 +4,8 @@ import re
 
 import pyarrow as pa
 
+from ...common.languages import language_of_tag
+
 # kind        subject    predicate   object
 # label       resource   language    its name       (the language is empty where the KB gives none)
 # alias       resource   language    another name
@@ -33,4 +35,4 @@ def wikidata_id(iri: str) -> str | None:
 
 def primary_language(tag: str | None) -> str:
     """`de` for `de-CH`. Empty for a name that holds in every language."""
-    return "" if tag in (None, "mul", "und") else tag.partition("-")[0].lower()
+    return "" if tag in (None, "mul", "und") else language_of_tag(tag)
