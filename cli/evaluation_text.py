@@ -24,11 +24,16 @@ def evaluation_text(results: Mapping[str, Any]) -> str:
         for kind, bags in system["mistakes"].items():
             parts.append(bags and "\n".join([f"{kind.capitalize()} mistakes", *map(_mistake, bags[:_MISTAKES_SHOWN])]))
         parts.append(results_tables.probe_sentence(system))
+    if results["others"]:
+        compared = [*results_tables.languages_compared(results), results_tables.relations_compared(results)]
+        parts += ["== Side by side ==", tables(compared)]
     return "\n\n".join(filter(None, [*parts, scores_text(results)]))
 
 
 def _mistake(bag: Mapping[str, Any]) -> str:
-    predicted = ", ".join(f"{name} ({score:.2f})" for name, score in bag["predicted"].items())
+    judged = [f"{name} ({score:.2f})" for name, score in bag["predicted"].items()]
+    unjudged = [f"{name} ({score:.2f}, not judged)" for name, score in bag["unjudged"].items()]
+    predicted = ", ".join(judged + unjudged)
     gold = ", ".join(bag["gold"])
     lines = [
         f"{bag['head_name']} -> {bag['tail_name']}: predicted {predicted or 'NA'}; gold {gold or 'NA'}",

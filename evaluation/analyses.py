@@ -16,16 +16,16 @@ _CURVE_POINTS = 200
 
 
 class _Decisions:
-    """The cells without NA, at a threshold."""
+    """A config's cells without NA, at the system's threshold."""
 
-    def __init__(self, scores: np.ndarray, gold: np.ndarray, threshold: float) -> None:
-        self.scores, self.gold = scores[:, 1:], gold[:, 1:]
-        self.chosen = self.scores >= threshold
-        self.right, self.wrong, self.missed = (
-            self.chosen & self.gold,
-            self.chosen & ~self.gold,
-            self.gold & ~self.chosen,
-        )
+    def __init__(self, system: System, split: GoldSplit, config: str) -> None:
+        self.scores, self.gold = (cells[:, 1:] for cells in split.cells(system.scores[config], config))
+        self.chosen = self.scores >= system.threshold
+        self.right = self.chosen & self.gold
+        self.wrong = self.chosen & ~self.gold
+        self.missed = self.gold & ~self.chosen
+        self.all_scores = system.scores[config][:, 1:]
+        self.unjudged = (self.all_scores >= system.threshold) & ~self.chosen  # predicted, but neither right nor wrong
 
     def counts(self, axis: int) -> np.ndarray:
         """The correct, predicted and relevant cells of each relation (0) or bag (1)."""
@@ -34,7 +34,7 @@ class _Decisions:
 
 def analyse(system: System, split: GoldSplit, seed: int) -> dict[str, Any]:
     cells = split.cells(system.scores[split.config])
-    decisions, names = _Decisions(*cells, system.threshold), split.relations[1:]
+    decisions, names = _Decisions(system, split, split.config), split.relations[1:]
     relations = _by_relation(decisions, names)
 
     def metrics(scores: np.ndarray | None) -> dict[str, float] | None:
@@ -46,7 +46,7 @@ def analyse(system: System, split: GoldSplit, seed: int) -> dict[str, Any]:
         **bag_metrics(*cells, system.threshold),
         "names_only": metrics(system.names_only),
         "cut": metrics(system.cut),
-        **_beyond_judged(system, split),
+        **_beyond_judged(system, split, decisions),
         "languages": {key: _language(system, split, key) for key in split.bags_of if key in system.scores},
         "relations": relations,
         "frequency": _frequency_extremes(relations),
@@ -58,23 +58,23 @@ def analyse(system: System, split: GoldSplit, seed: int) -> dict[str, Any]:
     }
 
 
-def _beyond_judged(system: System, split: GoldSplit) -> dict[str, Any]:
+def _beyond_judged(system: System, split: GoldSplit, decisions: _Decisions) -> dict[str, Any]:
     """Scoring only judged cells hides a system's other false positives, so these count all the rest as negatives."""
     if split.judged is None:
         return {"unjudged": None, "all_cells": None}
-    scores = system.scores[split.config]
-    unjudged = (scores >= system.threshold) & ~split.judged
-    return {"unjudged": int(unjudged[:, 1:].sum()), "all_cells": bag_metrics(scores, split.gold, system.threshold)}
+    all_cells = bag_metrics(system.scores[split.config], split.gold, system.threshold)
+    return {"unjudged": int(decisions.unjudged.sum()), "all_cells": all_cells}
 
 
 def _language(system: System, split: GoldSplit, config: str) -> dict[str, Any]:
     """Tables 1 and 4 to 6. A language without facts has no metrics."""
     scores, gold = split.cells(system.scores[config], config)
-    decisions = _Decisions(scores, gold, system.threshold)
+    decisions = _Decisions(system, split, config)
     positive, is_wrong = decisions.gold.any(axis=1), decisions.wrong.any(axis=1)
+    predicts_na = ~(decisions.chosen | decisions.unjudged).any(axis=1)
     errors = {
         "wrong_relation": int((positive & is_wrong).sum()),
-        "missed": int((positive & ~decisions.chosen.any(axis=1)).sum()),
+        "missed": int((positive & predicts_na).sum()),
         "spurious": int((~positive & is_wrong).sum()),
     }
     return {
@@ -136,12 +136,17 @@ def _mistakes(decisions: _Decisions, split: GoldSplit, seed: int) -> dict[str, l
     faulty = np.flatnonzero((decisions.wrong | decisions.missed).any(axis=1))
     names = split.relations[1:]
 
+    def best_first(bag: int, cells: np.ndarray) -> dict[str, float]:
+        scores = decisions.all_scores[bag]
+        labels = sorted(np.flatnonzero(cells[bag]), key=lambda label: -scores[label])
+        return {names[label]: float(scores[label]) for label in labels}
+
     def describe(bag: int) -> dict[str, Any]:
-        row, scores = split.rows[bag], decisions.scores[bag]
-        predicted = sorted(np.flatnonzero(decisions.chosen[bag]), key=lambda label: -scores[label])
+        row = split.rows[bag]
         return {key: row[key] for key in ("head_id", "head_name", "tail_id", "tail_name")} | {
             "gold": [names[label] for label in np.flatnonzero(decisions.gold[bag])],
-            "predicted": {names[label]: float(scores[label]) for label in predicted},
+            "predicted": best_first(bag, decisions.chosen),
+            "unjudged": best_first(bag, decisions.unjudged),
             "size": len(row["sentences"]),
             "sentences": row["sentences"][:: -(-len(row["sentences"]) // _SENTENCES_SHOWN)],
         }

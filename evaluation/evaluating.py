@@ -58,7 +58,7 @@ def compare(systems: Sequence[System], split: GoldSplit, draws: int, seed: int) 
                 metric: {"value": results[metric] - first[metric]} | paired_test(values - samples[0][metric])
                 for metric, values in own.items()
             }
-    described = {"split": split.name, "language": split.config, "bags": len(split.rows)}
+    described = {"dataset": split.source, "split": split.name, "language": split.config, "bags": len(split.rows)}
     described |= {"facts": int(split.gold[:, 1:].sum()), "judged_only": split.judged is not None}
     return described | first | {"others": others}
 

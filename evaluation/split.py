@@ -24,6 +24,7 @@ class GoldSplit:
 
     def __init__(self, dataset: StoredDataset, name: str) -> None:
         self.name, self.config, self.relations = name, dataset.config, dataset.record.relations
+        self.source = {"name": dataset.name, "origin": dataset.record.origin, "hash": dataset.record.content_hash}
         self.rows = list(dataset.rows(name))
         self.gold = label_cells([row["relations"] for row in self.rows], len(self.relations))
         judged = [row["judged"] for row in self.rows if "judged" in row]

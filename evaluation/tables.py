@@ -1,10 +1,11 @@
 """Results as tables, for the terminal and the report alike."""
 
 from collections.abc import Mapping
-from pathlib import PurePath
+from dataclasses import dataclass
+from pathlib import Path, PurePath
 from typing import Any
 
-from ..common.tables import Table, show
+from ..common.tables import Table
 
 Results = Mapping[str, Any]
 
@@ -13,6 +14,26 @@ _OTHER = {"best_micro_f1": "best micro-F1", "precision": "precision", "recall": 
 _ERRORS = {"wrong_relation": "wrong relation", "missed": "missed as NA", "spurious": "NA as a relation"}
 _SIGNIFICANT = 0.05
 _RATES = ("f1", "precision", "recall")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A cell that holds a figure and, if the bags were resampled, its interval."""
+
+    value: float
+    interval: list[float] | None
+    sign: str = ""  # "+" shows the sign of a positive number too
+
+    @property
+    def figure(self) -> str:
+        return f"{self.value:{self.sign}.3f}"
+
+    @property
+    def brackets(self) -> str:
+        return f"[{self.interval[0]:{self.sign}.3f}, {self.interval[1]:{self.sign}.3f}]" if self.interval else ""
+
+    def __str__(self) -> str:
+        return f"{self.figure} {self.brackets}".rstrip()
 
 
 def systems_of(results: Results) -> dict[str, Results]:
@@ -25,12 +46,17 @@ def systems_of(results: Results) -> dict[str, Results]:
     return {f"{number}: {system['name']}": system for number, system in enumerate(systems, 1)}
 
 
+def dataset_of(results: Results) -> str:
+    """The dataset's name as it was given. Reports are passed around, so a full path is cut to its last part."""
+    path = Path(results["dataset"]["name"])
+    return path.resolve().name if path.is_absolute() or not path.name else path.as_posix()
+
+
 def heading(results: Results) -> str:
     judged = ", counting only the cells that people judged" if results["judged_only"] else ""
     language = "all languages" if results["language"] == "all" else results["language"]
-    return (
-        f"The {results['split']} split in {language}: {results['bags']:,} bags with {results['facts']:,} facts{judged}."
-    )
+    size = f"{results['bags']:,} bags with {results['facts']:,} facts"
+    return f"The {results['split']} split of {dataset_of(results)}, in {language}: {size}{judged}."
 
 
 def overview(results: Results) -> Table:
@@ -39,7 +65,7 @@ def overview(results: Results) -> Table:
     labels = _OTHER | {key: key.upper() for key in results if key.startswith("p@")}
     rows = [
         *(
-            [label, *(_estimate(s[key], s["intervals"] and s["intervals"][key]) for s in systems.values())]
+            [label, *(Estimate(s[key], s["intervals"] and s["intervals"][key]) for s in systems.values())]
             for key, label in _HEADLINE.items()
         ),
         *([label, *(system.get(key) for system in systems.values())] for key, label in labels.items()),
@@ -64,12 +90,38 @@ def overview(results: Results) -> Table:
 def differences(results: Results) -> Table:
     first, *_ = systems = systems_of(results)
     rows = [
-        [f"{name}, {_HEADLINE[metric]}", _estimate(change["value"], change["interval"], "+"), change["p_value"]]
+        [f"{name}, {_HEADLINE[metric]}", Estimate(change["value"], change["interval"], "+"), change["p_value"]]
         for name, system in systems.items()
         for metric, change in system.get("difference", {}).items()
     ]
     note = "A paired bootstrap over the bags. It says nothing of the variation between training seeds."
     return Table(f"Differences from {first}", [["", "difference", "p"], *rows], note)
+
+
+def languages_compared(results: Results) -> list[Table]:
+    """A table for each headline metric, with a column for each system."""
+    systems = systems_of(results)
+    facts = {language: row["facts"] for system in systems.values() for language, row in system["languages"].items()}
+    languages = sorted(facts.keys() - {results["language"]})
+    parts = []
+    for metric, label in _HEADLINE.items():
+        rows = [
+            [language, facts[language], *(_in_language(system, language, metric) for system in systems.values())]
+            for language in languages
+        ]
+        parts.append(Table(f"{label} by language", [["language", "facts", *systems], *rows]))
+    return parts
+
+
+def relations_compared(results: Results) -> Table:
+    """A column for each system. A relation without facts has no F1, and is left out."""
+    systems = systems_of(results)
+    rows = [
+        [name, row["facts"], *(system["relations"][name]["f1"] for system in systems.values())]
+        for name, row in results["relations"].items()
+        if row["facts"]
+    ]
+    return Table("F1 by relation", [["relation", "facts", *systems], *rows])
 
 
 def verdicts(results: Results) -> list[str]:
@@ -93,6 +145,7 @@ def verdicts(results: Results) -> list[str]:
 def details(system: Results) -> dict[str, Table]:
     """One system's tables."""
     languages = {name + " (unseen in training)" * row["unseen"]: row for name, row in system["languages"].items()}
+    unjudged = " Nor is one whose only predictions nobody judged." if system["unjudged"] else ""
     metrics = _HEADLINE | {"best_micro_f1": _OTHER["best_micro_f1"]}
     return {
         "languages": Table(
@@ -112,7 +165,8 @@ def details(system: Results) -> dict[str, Table]:
                 ["language", "errors", *_ERRORS.values()],
                 *([name, *_shares(row["errors"])] for name, row in languages.items()),
             ],
-            "The paper's types 1, 2 and 3, in bags. A bag that gets only some of its relations is in none of them.",
+            "The paper's types 1, 2 and 3, in bags. A bag that gets only some of its relations is in none of them."
+            + unjudged,
         ),
         "label_counts": Table(
             "By number of gold labels",
@@ -156,8 +210,10 @@ def probe_sentence(system: Results) -> str | None:
     )
 
 
-def _estimate(value: float, interval: list[float] | None, sign: str = "") -> str:
-    return f"{value:{sign}.3f} [{interval[0]:{sign}.3f}, {interval[1]:{sign}.3f}]" if interval else show(value)
+def _in_language(system: Results, language: str, metric: str) -> float | None:
+    """A file of predictions may have no scores for a language, and a language may have no facts."""
+    metrics = system["languages"].get(language, {}).get("metrics")
+    return metrics and metrics[metric]
 
 
 def _shares(errors: Mapping[str, int]) -> list[Any]:

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from disrex.cli.evaluation_text import evaluation_text
 from disrex.cli.main import main
 from disrex.dataset_script import StoredDataset
 from disrex.evaluation import EvaluateSettings, evaluate_model
@@ -43,29 +44,62 @@ def test_confusions_mistakes_and_the_curve(results):
     assert results["curve"]["precision"] == pytest.approx([0, 1 / 2, 2 / 3, 3 / 5, 4 / 6, 5 / 7])
 
 
+def verify(monkeypatch, dataset, verdicts):
+    """Make the dataset a verified one, in which people gave these verdicts on each head's relations."""
+    batches, label = StoredDataset.batches, StoredDataset(dataset).record.relations.index
+
+    def verified(row):
+        judged = verdicts.get(row["head_id"], {})
+        accepted = [label(name) for name, holds in judged.items() if holds]
+        return row | {"judged": [*map(label, judged)], "relations": accepted or [0]}
+
+    monkeypatch.setattr(StoredDataset, "batches", lambda *args: ([*map(verified, rows)] for rows in batches(*args)))
+
+
 def test_only_judged_cells_count(small, monkeypatch):
-    batches = StoredDataset.batches
-    born = StoredDataset(small[1]).record.relations.index("born")
-    judged = {"a": [born], "c": [born]}
-
-    def verified(*args):
-        for rows in batches(*args):
-            yield [
-                row | {"judged": judged.get(row["head_id"], []), "relations": [born * (row["head_id"] == "a")]}
-                for row in rows
-            ]
-
-    monkeypatch.setattr(StoredDataset, "batches", verified)
+    verify(monkeypatch, small[1], {"a": {"born": True}, "c": {"born": False}})
     results = evaluate_model(EvaluateSettings(*small))
     assert (results["judged_only"], results["auc"], results["precision"], results["recall"]) == (True, 1.0, 0.5, 1.0)
     assert (results["unjudged"], results["all_cells"]["precision"]) == (2, 0.25)
+
+
+def test_a_prediction_that_nobody_judged_is_not_na(small, monkeypatch, tmp_path):
+    verify(monkeypatch, small[1], {"c": {"died": True}, "e": {"died": True}})
+    results = evaluate_model(EvaluateSettings(*small, report=tmp_path / "report.html"))
+    mistakes = {bag["head_id"]: (bag["predicted"], bag["unjudged"]) for bag in results["mistakes"]["random"]}
+    assert mistakes == {"c": ({}, {"born": 0.7}), "e": ({}, {})}
+    assert results["languages"]["all"]["errors"] == {"wrong_relation": 0, "missed": 1, "spurious": 0}
+    page = (tmp_path / "report.html").read_text()
+    assert "Gold: died. Predicted: born (0.70, not judged)." in page and page.count('"wrong">NA<') == 1
+    assert "People gave the gold labels" in page and "distant" not in page.lower()
+    assert "c -> X: predicted born (0.70, not judged); gold died" in evaluation_text(results)
+
+
+@pytest.mark.parametrize(
+    ("inside", "given", "shown"),
+    [("", "{}/data", "data"), ("data", ".", "data"), ("..", "{.name}/data", "{.name}/data")],
+)
+def test_the_dataset_is_named_without_its_full_path(small, monkeypatch, tmp_path, inside, given, shown):
+    folder = small[1].parent
+    monkeypatch.chdir(folder / inside)
+    results = evaluate_model(EvaluateSettings(small[0], given.format(folder), report=tmp_path / "report.html"))
+    page, heading = (tmp_path / "report.html").read_text(), f"The test split of {shown.format(folder)}, in all"
+    assert heading in page and heading in evaluation_text(results)
+    assert StoredDataset(small[1]).record.content_hash in page and str(folder) not in page
 
 
 def test_the_report_stands_alone_and_keeps_text_as_text(small, tmp_path, capsys):
     system, data = map(str, small)
     assert main(["evaluate", system, system, "--dataset", data, "--report", str(tmp_path / "report.html")]) == 0
     page, printed = (tmp_path / "report.html").read_text(), capsys.readouterr().out
-    assert '<mark class="head">&lt;script&gt;d&lt;/script&gt;</mark> in <mark class="tail">X</mark> &lt;b&gt;' in page
-    assert not re.search(r"<script|<link|src=|href=|url\(|\bnan\b", page) and page.count("<polyline") == 2
-    for title in ("By language", "Errors by type", "By relation", "most confused", "+0.000 [+0.000, +0.000]"):
+    assert '&lt;script&gt;d&lt;/script&gt;</mark> in <mark class="tail" dir="auto">X</mark> &lt;b&gt;' in page
+    assert not re.search(r'<script|src=|href="(?!#|data:,")|url\(|\bnan\b', page) and page.count("<polyline") == 2
+    for title in (
+        "By language",
+        "Errors by type",
+        "By relation",
+        "most confused",
+        "F1 by relation",
+        "[+0.000, +0.000]",
+    ):
         assert title in page and title in printed
