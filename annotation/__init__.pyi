@@ -3,10 +3,14 @@ from .commands.creating import create as create
 from .commands.exporting import export as export
 from .commands.importing import import_files as import_files
 from .commands.inviting import invite as invite
+from .commands.offering import offer_candidates as offer_candidates
 from .judgments.mace import Judgments as Judgments
 from .judgments.mace import fit_mace as fit_mace
 from .judgments.reading import read_judgments as read_judgments
+from .project.advice import next_steps as next_steps
+from .project.progress import STATES as STATES
 from .project.progress import status as status
+from .settings import CandidateSettings as CandidateSettings
 from .settings import CreateSettings as CreateSettings
 from .settings import ExportSettings as ExportSettings
 from .settings import ImportSettings as ImportSettings

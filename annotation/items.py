@@ -2,12 +2,11 @@
 
 import json
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from ..common.files import fingerprint
-from ..common.highlighting import highlighted
 from ..common.tables import tidy
 from ..dataset_script.importers import TAGS, parse_tags
 
@@ -36,9 +35,6 @@ class Sentence(NamedTuple):
         for place, tag in sorted(zip((*self.head, *self.tail), TAGS, strict=True), reverse=True):
             text = text[:place] + tag + text[place:]
         return " ".join(text.split())
-
-    def pieces(self) -> Iterator[tuple[str, str]]:
-        return highlighted(self.text, self.head, self.tail)
 
 
 @dataclass(frozen=True)

@@ -131,8 +131,16 @@ class StatusSettings(ProjectSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class CandidateSettings(ProjectSettings):
+    """Write another sheet of candidates for gold items, as long as the remaining work needs."""
+
+    language: Sequence[str] = option((), help="their languages; those that lack gold if none", metavar="LANG")
+    seed: int = option(0, help="the seed of their order, and of the relations swapped in")
+
+
+@dataclass(frozen=True, kw_only=True)
 class ImportSettings(Layout, ProjectSettings):
-    """Add gold items, instructions, or judgments that were collected elsewhere."""
+    """Add or withdraw gold items, or add instructions or judgments that were collected elsewhere."""
 
     judgments: str | Path | None = option(
         None, help="long CSV or JSON Lines, a matrix, or a Figure Eight report", positional=True

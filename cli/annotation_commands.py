@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,11 @@ _SHARES = {
 
 
 def _create(**given: Any) -> str:
-    created = annotation.create(annotation.CreateSettings(**given))
-    return _status_summary(created, given["project"], created["gold_sheet"])
+    return _status_summary(annotation.create(annotation.CreateSettings(**given)), given["project"])
+
+
+def _candidates(**given: Any) -> str:
+    return _status_summary(annotation.offer_candidates(annotation.CandidateSettings(**given)), given["project"])
 
 
 def _invite(**given: Any) -> str:
@@ -53,8 +56,11 @@ def _export(as_json: bool, **given: Any) -> str:
     if as_json:
         return json.dumps(summary)
     lines = [f"Labelled {summary['labelled']:,} of {summary['items']:,} items."]
-    if summary["labelled"] < summary["items"]:
-        lines[0] += f" The rest have fewer than {summary['min_judgments']} trusted judgments; see --min-judgments."
+    if unfinished := summary["items"] - summary["labelled"] - summary["tied"]:
+        needed = summary["min_judgments"]
+        lines.append(f"Unlabelled, with fewer than {needed} trusted judgments: {unfinished:,}. See --min-judgments.")
+    if summary["tied"]:
+        lines.append(f"Unlabelled, with tied judgments: {summary['tied']:,}. One more person can settle each.")
     for key, title in _SHARES.items():
         if (found := summary.get(key)) and (key, summary["kind"]) != ("accepted", "bags"):  # labels and guesses mixed
             low, high = found["interval"]
@@ -73,7 +79,7 @@ def _mace(**given: Any) -> str | None:
     return table(list(summary.items())) if settings.out else None
 
 
-def _status_summary(status: Mapping[str, Any], project: str, sheet: str | None = None) -> str:
+def _status_summary(status: Mapping[str, Any], project: str) -> str:
     languages = [
         [
             language,
@@ -99,23 +105,13 @@ def _status_summary(status: Mapping[str, Any], project: str, sheet: str | None =
     ]
     if rows:
         parts.append(table([["annotator", "state", "quiz", "hidden gold", "judgments"], *rows]))
-    return "\n\n".join([*parts, *_next_steps(status, shlex.quote(project), sheet)])
-
-
-def _next_steps(status: Mapping[str, Any], project: str, sheet: str | None) -> Iterator[str]:
-    languages = status["languages"]
-    unfinished = [code for code, counts in languages.items() if counts["finished"] < counts["items"]]
-    if not unfinished:
-        yield f"All items are finished:\n  disrex annotate export {project} --out verified"
-    if lacking := [code for code in unfinished if not languages[code]["quiz_gold"]]:
-        yield (
-            f"Nobody can start in {', '.join(lacking)} without gold items. Write true or false in the answer column of "
-            f"{sheet or 'the gold sheet'}, and leave unclear rows blank. Then:\n"
-            f"  disrex annotate import {project} --gold {shlex.quote(sheet or 'SHEET')}"
-        )
-    for code in unfinished:
-        if code not in lacking and (needed := languages[code]["annotators_needed"]):
-            yield f"Invite at least {needed} more:\n  disrex annotate invite {project} --language {code} --name NAME"
+    if any(person["state"] == "tainted" for person in status["annotators"]):
+        parts.append(f"Tainted: {annotation.STATES['tainted']}")
+    if sheet := status.get("gold_sheet"):
+        sizes = ", ".join(f"{count:,} in {language}" for language, count in status["candidates"].items())
+        parts.append(f"Wrote {sheet}, with candidates for gold items: {sizes}.")
+    parts += ["\n  ".join([text, *commands]) for text, commands in annotation.next_steps(status, project, sheet)]
+    return "\n\n".join(parts)
 
 
 COMMANDS: Mapping[str, Command | Group] = {
@@ -123,6 +119,7 @@ COMMANDS: Mapping[str, Command | Group] = {
         "Have people verify bags, extracted facts or word pairs.",
         {
             "create": Command(annotation.CreateSettings, _create),
+            "candidates": Command(annotation.CandidateSettings, _candidates),
             "invite": Command(annotation.InviteSettings, _invite),
             "serve": Command(annotation.ServeSettings, _serve),
             "status": Command(annotation.StatusSettings, _status, has_json=True),

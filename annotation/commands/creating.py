@@ -1,36 +1,37 @@
 """`disrex annotate create`: from a source to a project."""
 
 import dataclasses
+import math
 from pathlib import Path
 from typing import Any
 
 from ...common.errors import UserError
 from ...common.languages import language_code
 from ...common.output import replacing
+from ..project.candidates import sheet_size
 from ..project.database import Project
-from ..project.gold import add_gold
-from ..project.gold_sheet import MOST_CANDIDATES, write_gold_sheet
+from ..project.gold import import_gold
 from ..project.instruction_files import load_instructions
 from ..project.progress import overview
 from ..sampling.bags import draw_bags
 from ..sampling.facts import draw_facts
 from ..sampling.word_pairs import draw_pairs
-from ..settings import CreateSettings, Rules
+from ..settings import DEFAULT_SAMPLE, CreateSettings, Rules
+from .offering import offer_sheet, sheet_path
 
 
 def create(settings: CreateSettings) -> dict[str, Any]:
-    """Write a new project, and return its status with the `gold_sheet` that is to be filled in, if there is one.
+    """Write a new project, and return its status with any `gold_sheet` to fill in, and its `candidates`.
 
     >>> create(CreateSettings(project="check.db", dataset="disrex", predictions="test.jsonl", sample=200))
     """
     path = Path(settings.project)
-    sheet = None if settings.gold else path.with_name(f"{path.name.removesuffix('.db')}.gold.csv")
     if path.exists():
         raise UserError(f"{path} exists, and may hold people's work. Choose another name for the project.")
 
     draw_from = draw_bags if settings.dataset else draw_facts if settings.facts else draw_pairs
     wanted = list(dict.fromkeys(map(language_code, settings.language)))
-    draw = draw_from(settings, wanted, MOST_CANDIDATES if sheet else 0)
+    draw = draw_from(settings, wanted, _spare(settings))
     if not draw.items:
         raise UserError(f"{settings.dataset or settings.facts} has nothing to ask about in these languages.")
     languages = sorted({item.language for item in draw.items})
@@ -40,13 +41,19 @@ def create(settings: CreateSettings) -> dict[str, Any]:
         "languages": languages,
         "relations": draw.relations,
         "source": draw.source,
+        "spare": [item.to_json() for item in draw.spare],
         "rules": {field.name: getattr(settings, field.name) for field in dataclasses.fields(Rules)},
         "instructions": load_instructions(draw.kind, draw.relations, languages, own),
     }
     with replacing(path, keep_earlier=True) as new, Project.create(new, meta) as project, project.transaction():
         project.add_items(draw.items)
-        if sheet:
-            write_gold_sheet(sheet, draw, project, settings.seed)
-        else:
-            add_gold(project, Path(str(settings.gold)))
-        return overview(project) | {"gold_sheet": sheet and str(sheet)}
+        if not settings.gold:
+            return offer_sheet(project, sheet_path(path), languages, settings.seed)
+        import_gold(project, Path(settings.gold))
+        return overview(project) | {"gold_sheet": None, "candidates": {}}
+
+
+def _spare(settings: CreateSettings) -> int:
+    """Candidates to draw for each language: enough for a sample with two items a bag, and a second sheet."""
+    pages = math.ceil((settings.sample or DEFAULT_SAMPLE) / (settings.page_size - 1))
+    return 3 * sheet_size(settings.quiz_size + pages, settings)

@@ -39,6 +39,7 @@ def export(settings: ExportSettings) -> dict[str, Any]:
         outcomes = [verdict.holds for verdict in verdicts if verdict.holds is not None]
         summary = {"project": project.get("id"), "kind": project.kind, "prior": settings.prior, "min_judgments": needed}
         summary |= {"items": len(verdicts), "labelled": len(outcomes), "accepted": share(outcomes)}
+        summary["tied"] = sum(verdict.is_tied for verdict in verdicts)
         accepted = [verdict.item for verdict in verdicts if verdict.holds]
         bags = []
         if project.kind == "pairs":
@@ -87,12 +88,10 @@ def _write_facts(accepted: Sequence[Item], folder: Path) -> str:
 
 def _write_items(project: Project, path: Path) -> None:
     """What others need in order to judge them, and so without a word of which are gold."""
-    instructions, items = (
-        project.instructions,
-        project.run("SELECT id, data FROM items WHERE data NOT NULL ORDER BY id"),
-    )
-    rows = ([number, *item_cells(Item.from_json(data), instructions)] for number, data in items)
-    save_table(path, ["item", *ITEM_COLUMNS], rows, FOR_EXCEL)
+    instructions = project.instructions
+    items = project.run("SELECT id, data, same_as FROM items WHERE data NOT NULL ORDER BY id")
+    rows = ([number, *item_cells(Item.from_json(data), instructions), twin] for number, data, twin in items)
+    save_table(path, ["item", *ITEM_COLUMNS, "same_as"], rows, FOR_EXCEL)
 
 
 def _write_gold(project: Project, path: Path) -> None:

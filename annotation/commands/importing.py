@@ -9,9 +9,11 @@ from ...common.errors import UserError
 from ..judgments.judgment_file import JudgmentFile
 from ..judgments.reading import read_judgments
 from ..project.database import Project
-from ..project.gold import add_gold
+from ..project.gold import import_gold
 from ..project.instruction_files import load_instructions
-from ..project.protocol import record, review
+from ..project.protocol import record
+from ..project.trust import review_all
+from ..project.twins import fold_twins
 from ..settings import ImportSettings
 
 
@@ -24,9 +26,10 @@ def import_files(settings: ImportSettings) -> dict[str, int]:
             relations, own = project.get("relations"), Path(settings.instructions)
             table = load_instructions(project.kind, relations, project.languages, own, project.get("instructions"))
             project.set("instructions", table)
+            fold_twins(project)
             counts["relations explained"] = sum("statement" in entry for entry in table["relations"].values())
         if settings.gold:
-            counts["gold items"] = add_gold(project, Path(settings.gold))
+            counts.update(import_gold(project, Path(settings.gold)))
         if read:
             counts.update(_add_judgments(project, read))
     return dict(counts)
@@ -35,7 +38,8 @@ def import_files(settings: ImportSettings) -> dict[str, int]:
 def _add_judgments(project: Project, read: JudgmentFile) -> Counter[str]:
     counts = Counter({"judgments added": 0})
     annotator = functools.cache(lambda worker: project.annotator(f"column {worker}" if read.is_matrix else worker))
-    items = {str(item): item for item in project.column("SELECT id FROM items WHERE data IS NOT NULL")}
+    asked = project.run("SELECT id, coalesce(same_as, id) FROM items WHERE data IS NOT NULL")
+    items = {str(item): twin for item, twin in asked}
     for (name, worker, answer), line in zip(read.triples, read.lines, strict=True):
         item = items.get(name)
         if name in read.controls:
@@ -54,8 +58,7 @@ def _add_judgments(project: Project, read: JudgmentFile) -> Counter[str]:
     for worker, rows in read.tainted.items():
         counts["left out: tainted"] += rows
         project.run("UPDATE annotators SET flagged = 1 WHERE id = ?", annotator(worker))
-    for known in project.column("SELECT id FROM annotators"):
-        review(project, known)
+    review_all(project)
     return counts
 
 
@@ -66,5 +69,5 @@ def _test_question(project: Project, name: str, item: int | None, answer: bool) 
         return item
     key = f"report {name}"
     known = project.column("SELECT id FROM items WHERE key = ?", key)
-    query = "INSERT INTO items VALUES (NULL, ?, NULL, NULL, 0, 'imported', ?, 0) RETURNING id"
+    query = "INSERT INTO items (key, gold, sampled, role, missing) VALUES (?, ?, 0, 'imported', 0) RETURNING id"
     return (known or project.column(query, key, answer))[0]

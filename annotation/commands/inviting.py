@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import logging
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,9 +22,7 @@ def invite(settings: InviteSettings) -> list[dict[str, Any]]:
         names = [tidy(name) for name in settings.name]
         if not all(names) or (not names and (settings.language or settings.renew)):
             raise UserError("Name the annotators: --name first second")
-        languages = list(dict.fromkeys(map(language_code, settings.language)))
-        if unknown := [code for code in languages if code not in project.languages]:
-            raise UserError(f"The project has no items in {unknown[0]}. It has: {', '.join(project.languages)}.")
+        languages = project_languages(project, settings.language)
         invited = [_invite(project, name, languages, settings.renew) for name in names]
         base = base_url(project, settings.base_url)
         return [
@@ -31,6 +30,14 @@ def invite(settings: InviteSettings) -> list[dict[str, Any]]:
             for row in project.run("SELECT * FROM annotators WHERE token IS NOT NULL ORDER BY id")
             if row["id"] in invited or not names
         ]
+
+
+def project_languages(project: Project, given: Sequence[str]) -> list[str]:
+    """The codes of the languages given, all of which the project must have."""
+    languages = list(dict.fromkeys(map(language_code, given)))
+    if unknown := [code for code in languages if code not in project.languages]:
+        raise UserError(f"The project has no items in {unknown[0]}. It has: {', '.join(project.languages)}.")
+    return languages
 
 
 def base_url(project: Project, given: str | None) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import secrets
 import sqlite3
 import threading
@@ -13,87 +14,10 @@ from ...common.errors import UserError
 from ..items import Item
 from ..settings import Rules
 from .instructions import Instructions
+from .schema import FORMAT_1, FORMAT_VERSION, TO_FORMAT_2
+from .twins import fold_twins
 
-FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"dsrx")
-
-_SCHEMA = """
-CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-
-CREATE TABLE items (
-    id INTEGER PRIMARY KEY,
-    key TEXT NOT NULL,
-    language TEXT,
-    data TEXT,
-    sampled INTEGER NOT NULL,  -- whether it belongs in the export; a gold item can
-    role TEXT NOT NULL CHECK (role IN ('task', 'quiz', 'hidden', 'imported')),  -- imported: a report's test question
-    gold INTEGER CHECK ((gold IS NULL) = (role = 'task')),
-    missing INTEGER NOT NULL  -- trusted judgments still wanted; the triggers keep it
-);
-CREATE INDEX items_by_key ON items (key);
-CREATE INDEX queue ON items (language, id) WHERE role = 'task' AND missing > 0;
-CREATE INDEX items_by_role ON items (language, role, missing);
-CREATE INDEX gold_items ON items (gold) WHERE gold NOT NULL;
-
-CREATE TABLE annotators (
-    id INTEGER PRIMARY KEY,
-    name TEXT NOT NULL,
-    folded_name TEXT NOT NULL UNIQUE,
-    token TEXT UNIQUE,
-    languages TEXT NOT NULL DEFAULT '[]',
-    flagged INTEGER NOT NULL DEFAULT 0,  -- by an imported report
-    tainted INTEGER NOT NULL DEFAULT 0
-);
-
-CREATE TABLE pages (
-    id INTEGER PRIMARY KEY,
-    key TEXT NOT NULL UNIQUE,
-    annotator INTEGER NOT NULL REFERENCES annotators,
-    language TEXT NOT NULL,
-    is_quiz INTEGER NOT NULL,
-    state TEXT NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'done', 'released')),
-    expires REAL NOT NULL,
-    score REAL,  -- of a quiz
-    passed INTEGER
-);
-CREATE INDEX pages_by_annotator ON pages (annotator);
-CREATE UNIQUE INDEX one_open_page ON pages (annotator) WHERE state = 'open';
-
-CREATE TABLE slots (
-    page INTEGER NOT NULL REFERENCES pages,
-    position INTEGER NOT NULL,
-    item INTEGER NOT NULL REFERENCES items,
-    PRIMARY KEY (page, position)
-);
-CREATE INDEX slots_by_item ON slots (item);
-
-CREATE TABLE judgments (
-    annotator INTEGER NOT NULL REFERENCES annotators,
-    item INTEGER NOT NULL REFERENCES items,
-    answer INTEGER NOT NULL,
-    page INTEGER REFERENCES pages,  -- NULL if imported
-    PRIMARY KEY (annotator, item)
-) WITHOUT ROWID;
-
--- Every judgment, with whether it came from a quiz and whether it counts.
-CREATE VIEW answers AS
-SELECT j.annotator, j.item, j.answer, i.gold, coalesce(p.is_quiz, 0) AS in_quiz,
-    NOT a.tainted AND coalesce(p.passed, 1) AS trusted
-FROM judgments j JOIN items i ON i.id = j.item JOIN annotators a ON a.id = j.annotator
-LEFT JOIN pages p ON p.id = j.page;
-
-CREATE TRIGGER judged AFTER INSERT ON judgments WHEN NOT (SELECT tainted FROM annotators WHERE id = new.annotator)
-BEGIN
-    UPDATE items SET missing = missing - 1 WHERE id = new.item;
-END;
-
-CREATE TRIGGER trust_changed AFTER UPDATE OF tainted ON annotators WHEN new.tainted != old.tainted
-BEGIN
-    UPDATE items SET missing = missing + new.tainted - old.tainted
-    WHERE id IN (SELECT item FROM judgments WHERE annotator = new.id);
-    UPDATE pages SET state = 'released' WHERE annotator = new.id AND state = 'open';
-END;
-"""
 
 
 class Project:
@@ -111,6 +35,8 @@ class Project:
             self.kind: str = self.get("kind")
             self.languages: list[str] = self.get("languages")
             self.rules = Rules(**self.get("rules"))
+            if self._format() < FORMAT_VERSION:
+                self._upgrade()
         except BaseException:
             self._db.close()
             raise
@@ -119,9 +45,7 @@ class Project:
     def create(cls, path: Path, meta: dict[str, Any]) -> Self:
         path.touch(mode=0o600, exist_ok=False)  # it holds the gold answers and everybody's links
         with contextlib.closing(sqlite3.connect(path)) as db:
-            db.executescript(
-                f"BEGIN; PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; {_SCHEMA}"
-            )
+            db.executescript(f"BEGIN; PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = 1; {FORMAT_1}")
             meta = meta | {"id": secrets.token_hex(8), "organiser_token": new_token()}
             db.executemany("INSERT INTO meta VALUES (?, ?)", [(name, json.dumps(v)) for name, v in meta.items()])
             db.commit()
@@ -183,7 +107,23 @@ class Project:
         """The sample. It is numbered from 0, like the rows of a matrix of judgments."""
         for number, item in enumerate(items):
             values = number, item.key, item.language, item.to_json(), self.rules.judgments_per_item
-            self.run("INSERT INTO items VALUES (?, ?, ?, ?, 1, 'task', NULL, ?)", *values)
+            self.run(
+                "INSERT INTO items (id, key, language, data, missing, sampled, role) VALUES (?, ?, ?, ?, ?, 1, 'task')",
+                *values,
+            )
+        fold_twins(self)
+
+    def recount(self) -> None:
+        """Work out anew what the triggers keep. They count a gold item's answers even in a quiz that then fails."""
+        self.run("UPDATE items SET missing = ?, lean = 0", self.rules.judgments_per_item)
+        self.run(
+            """
+            UPDATE items SET missing = missing - votes.judgments, lean = votes.lean FROM (
+                SELECT item, count(*) AS judgments, sum(iif(answer, 1, -1)) AS lean FROM answers
+                WHERE trusted GROUP BY item
+            ) AS votes WHERE item = id
+            """
+        )
 
     def annotator(self, name: str) -> int:
         """The id of the annotator of this name, who is added if new."""
@@ -195,8 +135,24 @@ class Project:
     def _check_format(self) -> None:
         if self.column("PRAGMA application_id") != [_APPLICATION_ID]:
             raise UserError(f"{self.path} is not a disrex annotation project.")
-        if (version := self.column("PRAGMA user_version")[0]) > FORMAT_VERSION:
-            raise UserError(f"{self.path} has project format {version}, from a newer disrex. Upgrade disrex.")
+        if self._format() > FORMAT_VERSION:
+            raise UserError(f"{self.path} has project format {self._format()}, from a newer disrex. Upgrade disrex.")
+
+    def _format(self) -> int:
+        return self.column("PRAGMA user_version")[0]
+
+    def _upgrade(self) -> None:
+        """In place. A file that may not be written is upgraded in a copy, which may not be written either."""
+        is_read_only = not os.access(self.path, os.W_OK)
+        if is_read_only:
+            self.detach()
+        with self.transaction():
+            if self._format() == 1:  # unless another process came first
+                for statement in (*TO_FORMAT_2, "PRAGMA user_version = 2"):
+                    self.run(statement)
+                self.recount()
+                fold_twins(self)
+        self.run(f"PRAGMA query_only = {is_read_only}")
 
 
 def _connect(path: str | Path) -> sqlite3.Connection:

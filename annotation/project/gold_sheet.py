@@ -1,19 +1,17 @@
-"""The sheet on which the organiser gives gold answers: its candidates, and writing and reading it."""
+"""The sheet on which the organiser gives gold answers: writing and reading it."""
 
-import dataclasses
 import logging
-import math
-import random
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ...common.cells import TRUTH_VALUES, boolean
 from ...common.errors import UserError
 from ...common.languages import language_code
 from ...common.tables import read_table, tidy
-from ..items import Draw, Item, Sentence
+from ..items import Item, Sentence
 from ..sampling.word_pairs import pair_relation
 from ..sheets import FOR_EXCEL, save_table
 from .database import Project
@@ -21,7 +19,7 @@ from .instructions import Instructions
 
 logger = logging.getLogger(__name__)
 
-MOST_CANDIDATES = 100  # a language
+WITHDRAW = "withdraw"  # as an answer
 ITEM_COLUMNS = ("statement", "sentences", "language", "head", "relation", "tail")
 _COLUMNS = {
     "answer": ("gold", "truth", "holds"),
@@ -31,6 +29,12 @@ _COLUMNS = {
     "language": ("lang",),
     "sentences": ("sentence", "text"),
 }
+
+
+class GoldRow(NamedTuple):
+    line: int
+    item: Item
+    answer: bool | None  # None withdraws it
 
 
 def item_cells(item: Item, instructions: Instructions) -> list[str]:
@@ -46,50 +50,34 @@ def gold_cells(item: Item, instructions: Instructions) -> list[str]:
     return [statement, sentences, language, head, relation, tail]
 
 
-def write_gold_sheet(path: Path, draw: Draw, project: Project, seed: int) -> None:
-    """Write candidates without answers.
-
-    Most distant labels are true, so every third candidate gets another relation, drawn as often as it is asked about:
-    the sheet then yields both answers, and a relation's name says little of whether an item is gold.
-    """
-    chance, rules, sheet = random.Random(seed), project.rules, {}
-    uses = Counter(item.relation for item in draw.items)
-    likely = [item for item in (*draw.spare, *draw.items) if item.origin.get("distant", True)]  # most guesses are false
-    for language, count in sorted(Counter(item.language for item in draw.items).items()):
-        pages = math.ceil(count / (rules.page_size - 1))
-        wanted = min(math.ceil(1.25 * (rules.quiz_size + pages)) + 3 * rules.quiz_size, MOST_CANDIDATES)
-        # One item for each pair, lest the same sentences come up twice.
-        pool = {(item.head, item.tail): item for item in likely if item.language == language}
-        for number, item in enumerate(list(pool.values())[:wanted]):
-            others = [name for name in draw.relations if name != item.relation]
-            if number % 3 == 1 and others:
-                (other,) = chance.choices(others, [uses[name] + 0.01 for name in others])
-                item = dataclasses.replace(item, relation=other)
-            sheet[item.key] = item
-    items = sorted(chance.sample(list(sheet.values()), len(sheet)), key=lambda item: item.language)
-    instructions = project.instructions
-    rows = (["", *gold_cells(item, instructions)] for item in items)
+def write_gold_sheet(path: Path, candidates: Sequence[Item], instructions: Instructions) -> None:
+    rows = (["", *gold_cells(item, instructions)] for item in candidates)
     save_table(path, ["answer", *ITEM_COLUMNS], rows, FOR_EXCEL)
     path.chmod(0o600)
 
 
-def read_gold_sheet(path: Path, project: Project) -> Iterator[tuple[int, Item, bool]]:
-    """The rows that have an answer, each with its line."""
+def read_gold_sheet(path: Path, project: Project) -> tuple[list[GoldRow], list[Item]]:
+    """The rows that have an answer, and the items of those that have none."""
     optional = ["sentences"] * (project.kind == "pairs") + ["language"] * (len(project.languages) == 1)
     relations, elsewhere = project.get("relations"), Counter()
+    rows, blank = [], []
     for line, row in read_table(path, _COLUMNS, optional=optional, verbatim=True):
-        if not row["answer"].strip():
-            continue
+        word = tidy(row["answer"]).casefold()
         try:
             item = _item(row, project, relations)
         except ValueError as error:
+            if not word:
+                continue
             raise UserError(f"{path}, line {line}: {str(error).removesuffix('.')}.") from None
-        if item.language in project.languages:
-            yield line, item, boolean(row["answer"], path, line)
-        else:
+        if not word:
+            blank.append(item)
+        elif item.language not in project.languages:
             elsewhere[item.language] += 1
+        else:
+            rows.append(GoldRow(line, item, None if word == WITHDRAW else boolean(row["answer"], path, line)))
     for language, count in elsewhere.items():
         logger.warning("Left out %d gold items in %s, which is no language of this project.", count, language)
+    return rows, blank
 
 
 def _item(row: dict[str, str], project: Project, relations: Sequence[str]) -> Item:

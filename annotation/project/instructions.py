@@ -35,7 +35,7 @@ class Instructions:
         )
 
     def statement(self, item: Item) -> list[tuple[str, str]]:
-        """In runs like `Sentence.pieces`."""
+        """In runs like those of `highlighted`."""
         names = {"{head}": (item.head, "head"), "{tail}": (item.tail, "tail")}
         words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", item.relation).lower()
         wording = self.table["relations"][item.relation].get(
@@ -46,6 +46,13 @@ class Instructions:
 
     def plain_statement(self, item: Item) -> str:
         return "".join(text for text, _ in self.statement(item))
+
+    def worded_alike(self) -> dict[str, list[str]]:
+        """For each relation, all that have its statement, itself included."""
+        groups: dict[str, list[str]] = {}
+        for name in self.table["relations"]:
+            groups.setdefault(self.plain_statement(Item("", "{head}", name, "{tail}")), []).append(name)
+        return {name: group for group in groups.values() for name in group}
 
     def examples(self, relation: str, language: str) -> Iterator[Example]:
         """In the language where there are any, else in English."""

@@ -9,7 +9,7 @@ from ..items import Item
 from ..judgments.mace import Judgments, fit_mace
 from ..settings import Aggregation
 from .database import Project
-from .progress import overview
+from .progress import annotator_summaries
 
 _Z = 1.959964  # of a 95% interval
 
@@ -17,10 +17,14 @@ _Z = 1.959964  # of a 95% interval
 class Verdict(NamedTuple):
     id: int
     item: Item
-    holds: bool | None  # None while it has too few judgments
-    p_true: float | None
+    holds: bool | None  # None while it has too few judgments, or they are tied
+    p_true: float | None  # None while it has too few judgments
     judgments: int
     is_gold: bool
+
+    @property
+    def is_tied(self) -> bool:
+        return self.holds is None and self.p_true is not None
 
 
 class VerifiedBag(NamedTuple):
@@ -34,7 +38,10 @@ class Results(NamedTuple):
 
 
 def decide(project: Project, settings: Aggregation, min_judgments: int) -> Results:
-    """Run MACE on the trusted judgments, with all gold items as controls."""
+    """Run MACE on the trusted judgments, with all gold items as controls.
+
+    MACE would break a tie by little more than which answer is the commoner, so a tied item gets no label.
+    """
     answers = project.run("SELECT * FROM answers")
     trusted = [row for row in answers if row["trusted"]]
     p_true: dict[int, float] = {}
@@ -50,15 +57,24 @@ def decide(project: Project, settings: Aggregation, min_judgments: int) -> Resul
         competence = dict(zip(map(int, judgments.workers), fit.competence.tolist(), strict=True))
 
     counts, verdicts = Counter(row["item"] for row in trusted), []
-    for number, data, gold in project.run("SELECT id, data, gold FROM items WHERE sampled ORDER BY id"):
-        p = float(gold) if gold is not None else p_true[number] if counts[number] >= min_judgments else None
-        holds = None if p is None else p > 0.5
-        verdicts.append(Verdict(number, Item.from_json(data), holds, p, counts[number], gold is not None))
+    for number, data, asked, gold, lean in project.run(
+        """
+        SELECT i.id, i.data, asked.id, asked.gold, asked.lean FROM items i
+        JOIN items asked ON asked.id = coalesce(i.same_as, i.id) WHERE i.sampled ORDER BY i.id
+        """
+    ):
+        holds = p = None
+        if gold is not None:
+            holds, p = bool(gold), float(gold)
+        elif counts[asked] >= min_judgments:
+            p = p_true[asked]
+            holds = p > 0.5 if lean else None
+        verdicts.append(Verdict(number, Item.from_json(data), holds, p, counts[asked], gold is not None))
 
     ids, agreement = project.column("SELECT id FROM annotators ORDER BY id"), _agreement(answers, verdicts)
     annotators = [
         summary | {"competence": competence.get(annotator)} | agreement[annotator]
-        for annotator, summary in zip(ids, overview(project)["annotators"], strict=True)
+        for annotator, summary in zip(ids, annotator_summaries(project), strict=True)
     ]
     return Results(verdicts, annotators)
 

@@ -45,4 +45,5 @@ def draw_facts(settings: CreateSettings, languages: Sequence[str], spare: int) -
     chance.shuffle(new)
     chance.shuffle(known)
     size = settings.sample or len(new)
-    return Draw("facts", new[:size], new[size:] + known, sorted({item.relation for item in new + known}), {})
+    unsampled = (new[size:] + known)[: size + spare * len({item.language for item in new})]
+    return Draw("facts", new[:size], unsampled, sorted({item.relation for item in new + known}), {})

@@ -5,27 +5,27 @@ Every page lies one folder deep and links by relative paths, so a proxy may serv
 
 import logging
 import secrets
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import parse_qsl
 
-import jinja2
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
 from ...common.errors import UserError
+from ...common.pages import page_templates, stylesheet
 from ..items import Item
+from ..project.advice import language_steps, next_steps
 from ..project.database import Project
 from ..project.instructions import language_name
-from ..project.progress import overview
-from ..project.protocol import Idle, Page, Receipt, find_page, invited_languages, next_page, quiz_scores, submit
+from ..project.progress import STATES, is_done, overview
+from ..project.protocol import Idle, Page, find_page, last_language, next_page, obstacle, submit, take_notice
+from ..project.trust import invited_languages, quiz_scores
 
 logger = logging.getLogger(__name__)
 
 _FOLDER = Path(__file__).parent
-_ASSETS = {"style.css": "text/css", "page.js": "text/javascript"}
 _LARGEST_FORM = 16_384  # bytes; a page of 100 items sends about 1,000
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -39,14 +39,8 @@ _HEADERS = {
 
 def create_app(project: Project) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"language_name": language_name, "percent": "{:.0%}".format, "number": "{:,}".format}
+    templates = page_templates(_FOLDER)
+    templates.filters["language_name"] = language_name
     shared: dict[str, Any] = {"rules": project.rules, "kind": project.kind, "Item": Item}
     templates.globals |= shared
 
@@ -58,16 +52,14 @@ def create_app(project: Project) -> FastAPI:
             return annotator
         raise HTTPException(404)
 
-    def show(token: str, page: Page | Idle, notice: str, answers: Mapping[str, str], status: int = 200) -> Response:
-        annotator = annotator_of(token)
+    def show(token: str, page: Page | Idle, status: int = 200, **given: Any) -> Response:
         (done,) = project.column(
-            "SELECT count(*) FROM pages WHERE annotator = ? AND state = 'done' AND NOT is_quiz", annotator
+            "SELECT count(*) FROM pages WHERE annotator = ? AND state = 'done' AND NOT is_quiz", annotator_of(token)
         )
-        quizzes = project.run("SELECT * FROM pages WHERE annotator = ? AND score IS NOT NULL ORDER BY id", annotator)
-        values = {"token": token, "notice": notice, "pages_done": done, "quiz": quizzes[-1] if quizzes else None}
+        values = {"token": token, "pages_done": done, "notice": None, "expected": None, "fault": None, "answers": {}}
         if isinstance(page, Idle):
-            return render("idle", reason=page.name, **values)
-        return render("page", status, page=page, answers=answers, instructions=project.instructions, **values)
+            return render("idle", reason=page, is_done=is_done(project), **values | given)
+        return render("page", status, page=page, instructions=project.instructions, **values | given)
 
     @app.exception_handler(HTTPException)
     def refuse(request: Request, error: HTTPException) -> Response:
@@ -79,24 +71,34 @@ def create_app(project: Project) -> FastAPI:
         logger.error("%s", error)
         return render("refused", 503, code=503)
 
-    @app.get("/static/{name}")
-    def asset(name: str) -> Response:
-        if name not in _ASSETS:
-            raise HTTPException(404)
-        return FileResponse(_FOLDER / name, media_type=_ASSETS[name])
+    @app.get("/static/style.css")
+    def style() -> Response:
+        return Response(stylesheet() + (_FOLDER / "annotation.css").read_text(encoding="utf-8"), media_type="text/css")
+
+    @app.get("/static/page.js")
+    def script() -> Response:
+        return FileResponse(_FOLDER / "page.js", media_type="text/javascript")
 
     @app.get("/welcome/{token}")
     def welcome(token: str, language: str = "") -> Response:
         """It reserves nothing, since chat programs open links to make previews."""
         annotator = annotator_of(token)
-        languages = invited_languages(project, annotator)
-        language = language if language in languages else languages[0]
-        values = {"started": bool(quiz_scores(project, annotator)), "instructions": project.instructions}
-        return render("welcome", token=token, language=language, languages=languages, **values)
+        languages, last = invited_languages(project, annotator), last_language(project, annotator)
+        obstacles = {code: obstacle(project, annotator, code) for code in languages}
+        if language not in languages:
+            language = min(languages, key=lambda code: (obstacles[code] is not None, code != last))
+        values = {"language": language, "languages": languages, "obstacle": obstacles[language]}
+        started = language in quiz_scores(project, annotator)
+        return render("welcome", token=token, started=started, instructions=project.instructions, **values)
 
     @app.get("/work/{token}")
-    def work(token: str, notice: str = "") -> Response:
-        return show(token, next_page(project, annotator_of(token)), notice, {})
+    def work(token: str, language: str = "") -> Response:
+        annotator = annotator_of(token)
+        with project.transaction():
+            expected = language if language in project.languages else last_language(project, annotator)
+            page = next_page(project, annotator, expected)
+            notice = take_notice(project, annotator)
+        return show(token, page, notice=notice, expected=expected)
 
     @app.post("/work/{token}")
     def answer(token: str, form: Annotated[dict[str, str], Depends(_read_form)]) -> Response:
@@ -105,20 +107,20 @@ def create_app(project: Project) -> FastAPI:
             raise HTTPException(404)
         answers = [form.get(f"item{position}") for position in range(len(page.items))]
         if not {*answers} <= {"true", "false"}:
-            return show(token, page, "incomplete", form, 422)
+            return show(token, page, 422, fault="incomplete", answers=form)
         try:
-            receipt = submit(project, page.key, [answer == "true" for answer in answers])
+            submit(project, page.key, [answer == "true" for answer in answers])
         except UserError as error:
             logger.error("%s", error)
-            return show(token, page, "unsaved", form, 503)
-        notice = "quiz" if page.is_quiz and receipt != Receipt.RELEASED else receipt
-        return RedirectResponse(f"{token}?notice={notice}", 303, _HEADERS)
+            return show(token, page, 503, fault="unsaved", answers=form)
+        return RedirectResponse(token, 303, _HEADERS)
 
     @app.get("/organiser/{token}")
     def organiser(token: str) -> Response:
         if not secrets.compare_digest(token.encode(), project.get("organiser_token").encode()):
             raise HTTPException(404)
-        return render("organiser", progress=overview(project))
+        advice = {"next_steps": next_steps, "language_steps": language_steps, "states": STATES}
+        return render("organiser", progress=overview(project), project=str(project.path), **advice)
 
     return app
 

@@ -1,8 +1,10 @@
 """A project of word pairs whose truth can be read off them: `word7` is true, because 7 is odd."""
 
 import csv
+import json
 import re
 import subprocess
+import time
 
 import pytest
 from processes import DISREX
@@ -14,9 +16,13 @@ from disrex.cli.main import main
 
 
 class Crowd:
-    def __init__(self, folder, items=27, gold=40, languages=("fr",), prefix="word", **rules):
+    def __init__(self, folder, items=27, gold=40, languages=("fr",), **settings):
         self.folder, self.path, self.items = folder, folder / "check.db", items
-        pairs = [(f"{prefix}{n}", f"term{n}", "synonym") for n in range(items)]
+        annotation.create(annotation.CreateSettings(project=self.path, **self.source(gold, languages, **settings)))
+        self.project = Project(self.path)
+
+    def source(self, gold, languages, prefix="word", **rules):
+        pairs = [(f"{prefix}{n}", f"term{n}", "synonym") for n in range(self.items)]
         golden = [
             (bool(n % 2), f"{prefix}{n}", "Equivalence", f"mot{n}", language)
             for language in languages
@@ -24,11 +30,9 @@ class Crowd:
         ]
         self.write("pairs.csv", [("text", "hypothesis", "majority_label"), *pairs])
         self.write("gold.csv", [("answer", "head", "relation", "tail", "language"), *golden])
-        words = self.write("words.csv", [(f"term{n}", f"mot{n}") for n in range(items)])
-        files = {"pairs": folder / "pairs.csv", "gold": folder / "gold.csv"}
-        dictionaries = [f"{language}={words}" for language in languages]
-        annotation.create(annotation.CreateSettings(project=self.path, dictionary=dictionaries, **files, **rules))
-        self.project = Project(self.path)
+        words = self.write("words.csv", [(f"term{n}", f"mot{n}") for n in range(self.items)])
+        files = {"pairs": self.folder / "pairs.csv", "gold": self.folder / "gold.csv"}
+        return files | {"dictionary": [f"{language}={words}" for language in languages]} | rules
 
     @staticmethod
     def number(word):
@@ -49,8 +53,8 @@ class Crowd:
         invited = annotation.invite(annotation.InviteSettings(project=self.path, name=names, **settings))
         return [person["link"] for person in invited]
 
-    def page(self, name):
-        return next_page(self.project, self.project.annotator(name))
+    def page(self, name, language=None):
+        return next_page(self.project, self.project.annotator(name), language)
 
     def answer(self, page, wrong=0, miss_gold=False):
         flips = [place < wrong or (miss_gold and self.is_gold(item)) for place, item in enumerate(page.items)]
@@ -78,12 +82,47 @@ class Crowd:
         return annotation.export(annotation.ExportSettings(project=self.path, out=self.folder / "out", **settings))
 
 
+class FactCrowd(Crowd):
+    """The same with facts: one for each word and relation, with this many sentences."""
+
+    def source(self, gold, languages, relations=("largestCity",), sentences=1, **rules):
+        def evidence(word):
+            text = f"Ulm is the largest city of {word}, as is written at some length in many an old book and atlas."
+            sentence = {"text": text, "language": languages[0], "head": [27, 27 + len(word)], "tail": [0, 3]}
+            return [sentence] * sentences
+
+        words = [f"word{n}" for n in range(self.items)]
+        facts = [{"head": w, "relation": r, "tail": "Ulm", "evidence": evidence(w)} for w in words for r in relations]
+        (self.folder / "facts.jsonl").write_text("\n".join(map(json.dumps, facts)))
+        marked = "<e2>Ulm</e2> is the largest city of <e1>word{}</e1>, as is written at some length in an old book.\n"
+        golden = [
+            (bool(n % 2), f"word{n}", relations[0], "Ulm", marked.format(n) * sentences)
+            for n in range(1000, 1000 + gold)
+        ]
+        sheet = self.write("gold.csv", [("answer", "head", "relation", "tail", "sentences"), *golden])
+        return {"facts": self.folder / "facts.jsonl", "gold": sheet if gold else None} | rules
+
+
 @pytest.fixture
 def crowd(tmp_path):
     made = []
-    yield lambda **settings: made.append(Crowd(tmp_path, **settings)) or made[-1]
+
+    def make(facts=False, **settings):
+        made.append((FactCrowd if facts else Crowd)(tmp_path, **settings))
+        return made[-1]
+
+    yield make
     for one in made:
         one.project.__exit__()
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    def minutes(count):
+        later = time.time() + 60 * count
+        monkeypatch.setattr(time, "time", lambda: later)
+
+    return minutes
 
 
 @pytest.fixture

@@ -134,17 +134,6 @@ def test_a_create_that_was_cut_short_can_be_repeated_and_answers_are_kept(crowd,
     assert [path.read_bytes() for path in tmp_path.glob("x.gold.earlier*")] == [filled]
 
 
-def test_status_says_what_to_do_next(crowd, disrex):
-    job = crowd(items=9)
-    job.admit("a", "b")
-    job.admit("fails", wrong=5)
-    assert "Invite at least 3 more" in disrex("annotate status check.db")
-    job.finish(*"abcd")
-    assert "Invite at least 1 more" in disrex("annotate status check.db")
-    job.finish("e")
-    assert "annotate export check.db" in disrex("annotate status check.db")
-
-
 def test_facts_are_read_from_either_format(disrex, tmp_path):
     sentence = {"text": "-A, in Ulm", "language": "de", "head": [0, 2], "tail": [7, 10], "source": "x", "weight": 1}
     fact = {"relation": "city", "tail": "Ulm", "head_id": "Q1", "tail_id": "Q2", "evidence": [sentence]}
@@ -190,7 +179,6 @@ def test_accepted_facts_can_join_a_knowledge_base(disrex, tmp_path, rows_of):
 def test_marks_survive_the_gold_sheet(head, tail):
     sentence = Sentence("abcdefghi <b>", head, tail)
     assert Sentence.from_marked(sentence.marked()) == sentence
-    assert "".join(text for text, roles in sentence.pieces() if "head" in roles) == sentence.text[slice(*head)]
 
 
 def test_the_interval_is_wilsons():

@@ -1,19 +1,9 @@
 import sqlite3
-import time
 from contextlib import closing
 
 import pytest
 
 from disrex.annotation.project.protocol import Idle, Receipt
-
-
-@pytest.fixture
-def wait(monkeypatch):
-    def minutes(count):
-        later = time.time() + 60 * count
-        monkeypatch.setattr(time, "time", lambda: later)
-
-    return minutes
 
 
 def tasks(job, page):
@@ -54,6 +44,19 @@ def test_annotators_get_only_their_languages_each_after_its_quiz(crowd):
         pages.append((page.language, page.is_quiz))
         job.answer(page, wrong=5 * (page.language == "de"))
     assert pages == [("de", True), ("fr", True), ("fr", False)]
+
+
+def test_a_chosen_language_is_kept_and_a_page_in_another_waits(crowd):
+    job = crowd(items=18, languages=("de", "fr"))
+    job.invite("a", language=["fr", "de"])
+    job.answer(job.page("a"))
+    french, pages = job.page("a"), []
+    page = job.page("a", "de")
+    while page.language == "de":
+        pages.append(page.is_quiz)
+        job.answer(page)
+        page = job.page("a")
+    assert pages == [True, False, False] and page == french
 
 
 @pytest.mark.parametrize(("quiz_errors", "misses"), [(0, 4), (2, 2), (3, 1)])
@@ -108,8 +111,18 @@ def test_an_abandoned_page_is_released(crowd, wait):
     assert job.page("slow") == abandoned and job.page("quick") == Idle.NO_ITEMS
     wait(31)
     assert tasks(job, taken := job.page("quick")) == tasks(job, abandoned)
-    assert job.answer(abandoned) == Receipt.LATE and job.answer(taken) == Receipt.SAVED
+    assert job.answer(abandoned, miss_gold=True) == Receipt.EXPIRED and job.answer(taken) == Receipt.SAVED
     assert (job.person("slow")["judgments"], job.person("quick")["judgments"]) == (0, 9)
+    assert job.person("slow")["gold_answered"] == 0
+
+
+def test_a_late_page_counts_for_the_items_that_nobody_has_taken(crowd, wait, disrex):
+    job = crowd(items=9, judgments_per_item=1)
+    job.admit("slow")
+    page = job.page("slow")
+    wait(31)
+    disrex("annotate import check.db", job.write("in.csv", [("item", "worker", "answer"), (0, "other", 1)]))
+    assert job.answer(page) == Receipt.LATE and job.person("slow")["judgments"] == 8
 
 
 def test_a_late_page_counts_while_nobody_has_taken_it(crowd, wait):
@@ -144,8 +157,8 @@ def test_the_file_is_private_and_records_its_format(crowd, disrex):
     job = crowd()
     assert job.path.stat().st_mode & 0o077 == 0
     with closing(sqlite3.connect(job.path)) as db:
-        assert db.execute("PRAGMA user_version").fetchall() == [(1,)]
-        db.execute("PRAGMA user_version = 2")
+        assert db.execute("PRAGMA user_version").fetchall() == [(2,)]
+        db.execute("PRAGMA user_version = 3")
     assert "newer disrex" in disrex("annotate status check.db", fails=True)
     assert "not a database" in disrex("annotate status gold.csv", fails=True)
     assert "no project at" in disrex("annotate status nonesuch.db", fails=True)

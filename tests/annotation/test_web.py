@@ -39,7 +39,7 @@ def test_pages_are_private_and_give_no_gold_away(crowd, serve):
     mine, theirs = (link.replace("welcome", "work") for link in job.invite("a", "b"))
     _, html, headers = request(mine)
 
-    cards = re.findall(r'<div class="card item".*?</div>\s*</div>\s*</div>', html, re.DOTALL)
+    cards = re.findall(r'<div class="card item".*?</div>\s*</div>', html, re.DOTALL)
     assert len(cards) == 10 and len({re.sub(r"\d+", "", card) for card in cards}) == 1
     assert "gold" not in html.lower() and headers["Referrer-Policy"] == "no-referrer"
 
@@ -53,10 +53,67 @@ def test_pages_are_private_and_give_no_gold_away(crowd, serve):
     assert status == 422 and html.count(" checked") == 9
     assert request(mine, form | {"more": "x" * 20_000})[0] == 413
     assert job.person("a")["judgments"] == 0
-    assert [request(mine, form)[2]["Location"] for _ in "12"] == [f"{token}?notice={n}" for n in ("saved", "repeated")]
+    for notice in ("Your answers to page 1 are saved", "Your first answers stand"):
+        assert request(mine, form)[2]["Location"] == token
+        assert notice in request(mine)[1] and "notice" not in request(mine)[1]
     assert job.person("a")["judgments"] == 9
     job.invite("a", renew=True)
     assert request(mine)[0] == 404
+
+
+@pytest.mark.parametrize("submits", [True, False])
+def test_an_expired_page_is_said_to_be_lost(crowd, serve, submits):
+    job = crowd(judgments_per_item=1, page_minutes=0)
+    serve(job.path)
+    job.admit("slow", "quick")
+    link = job.invite("slow")[0].replace("welcome", "work")
+    form = filled_in(job, request(link)[1])
+    job.answer(job.page("quick"))
+    if submits:
+        request(link, form)
+    html = request(link)[1]
+    assert "expired after 0 minutes" in html and "saved" not in html and form["page"] not in html
+    request(link, form)
+    assert "No answer on it was stored" in request(link)[1] and job.person("slow")["judgments"] == 0
+
+
+def test_every_page_gives_the_rule_the_time_limit_and_the_hidden_check(crowd, serve):
+    job = crowd(facts=True, page_minutes=12)
+    serve(job.path)
+    job.admit("a")
+    (welcome,) = job.invite("a")
+    for link in (welcome, welcome.replace("welcome", "work")):
+        html = request(link)[1]
+        assert "says or clearly implies" in html and "within 12 minutes" in html and "hidden check" in html
+    assert "mots surlignés" in request(welcome)[1]
+
+
+def test_nobody_is_offered_work_that_they_cannot_have(crowd, serve):
+    job = crowd(languages=("de", "fr"))
+    serve(job.path)
+    job.admit("fails", wrong=5, language=["de"])
+    job.admit("removed", wrong=3, language=["de", "fr"])
+    job.answer(job.page("removed"), miss_gold=True)
+    job.admit("fails one", wrong=5, language=["de", "fr"])
+    fails, removed, fails_one = job.invite()
+    for link, reason in ((fails, "quiz score"), (removed, "no more pages"), (f"{fails_one}?language=de", "quiz score")):
+        html = request(link)[1]
+        assert reason in html and "/work/" not in html
+    assert "Start the quiz in French" in request(fails_one)[1]
+    html = request(fails_one.replace("welcome", "work"))[1]
+    assert "no pages for you in German now, so this one is in French" in html
+
+
+def test_the_pages_say_when_all_is_done_and_what_tainted_means(crowd, serve):
+    job = crowd(items=9, judgments_per_item=1)
+    _, _, organiser = serve(job.path)
+    html = request(organiser)[1]
+    assert "Invite at least 1 more" in html and "All items are finished" not in html
+    job.finish("a")
+    html = request(organiser)[1]
+    assert "All items are finished" in html and "annotate export" in html and "Invite" not in html
+    assert re.search(r"tainted</dt>\s*<dd>They missed too many hidden gold items", html)
+    assert "All the work is done" in request(job.invite("a")[0].replace("welcome", "work"))[1]
 
 
 def test_a_public_address_is_needed_and_used(crowd, serve, disrex):
@@ -89,7 +146,7 @@ def test_fifty_annotators_double_submissions_and_a_kill(crowd, serve):
         while words_on(html := insist(link)[1]):
             with ThreadPoolExecutor(2) as twice:
                 replies = list(twice.map(insist, [link] * 2, [filled_in(job, html)] * 2))
-            assert all(re.search("=(quiz|saved|repeated)$", headers["Location"]) for _, _, headers in replies)
+            assert [status for status, _, _ in replies] == [303, 303]
             acknowledged.extend((name, word, job.truth(word)) for word in words_on(html))
             if len(acknowledged) >= 900:
                 halfway.set()
@@ -127,4 +184,4 @@ def test_on_a_full_disk_the_answers_stay_on_the_page(crowd, serve):
     assert status == 503 and "could not save" in html and html.count(" checked") == 10
     assert "come back later" in request(link)[1] and job.person("a")["judgments"] == 0
     resource.prlimit(server.pid, resource.RLIMIT_FSIZE, room)
-    assert request(link, form)[2]["Location"].endswith("=saved") and job.person("a")["judgments"] == 9
+    assert request(link, form)[0] == 303 and job.person("a")["judgments"] == 9
