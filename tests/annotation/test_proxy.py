@@ -112,7 +112,7 @@ def test_no_token_reaches_the_logs_even_while_the_server_is_down(site, page):
     site.server.kill()
     site.server.wait()
     assert page.goto(link).status == 502
-    page.request.get(site.address.replace("/check", "/elsewhere"))
+    page.evaluate("fetch('/elsewhere')")  # as a browser asks for the icon of nginx's error page, with a referrer
     site.nginx.terminate()
     site.nginx.wait()
     assert "/elsewhere" in site.logs() and link.rpartition("/")[2] not in site.logs()
