@@ -86,6 +86,7 @@ def _score(models: Mapping[str, str], dataset: StoredDataset, settings: Reproduc
     whole, cut, analyses = {}, [], {}
     for config, model in models.items():
         split = GoldSplit(StoredDataset(dataset.folder, config), "test")
+        split.source["name"] = dataset.name  # a Hub dataset's folder is only a copy in the cache
         options = EvaluateSettings([model], bag_size=_CUT, seed=settings.seed)
         system = score_model(Path(model), split, options)
         whole |= {key: (*split.cells(scores, key), system.threshold) for key, scores in system.scores.items()}

@@ -46,8 +46,8 @@ def item_cells(item: Item, instructions: Instructions) -> list[str]:
 def gold_cells(item: Item, instructions: Instructions) -> list[str]:
     """The same, for a sheet that comes back from a spreadsheet: an apostrophe keeps `007` from turning into 7."""
     statement, sentences, language, head, relation, tail = item_cells(item, instructions)
-    head, tail = (f"'{name}" if _is_convertible(name) else name for name in (head, tail))
-    return [statement, sentences, language, head, relation, tail]
+    names = (f"'{name}" if _is_convertible(name) else name for name in (head, relation, tail))
+    return [statement, sentences, language, *names]
 
 
 def write_gold_sheet(path: Path, candidates: Sequence[Item], instructions: Instructions) -> None:
@@ -81,8 +81,8 @@ def read_gold_sheet(path: Path, project: Project) -> tuple[list[GoldRow], list[I
 
 
 def _item(row: dict[str, str], project: Project, relations: Sequence[str]) -> Item:
-    head, relation, tail = (tidy(row[part]) for part in ("head", "relation", "tail"))
-    head, tail = (name[1:] if name[:1] == "'" and _is_convertible(name[1:]) else name for name in (head, tail))
+    names = (tidy(row[part]) for part in ("head", "relation", "tail"))
+    head, relation, tail = (name[1:] if name[:1] == "'" and _is_convertible(name[1:]) else name for name in names)
     code = tidy(row.get("language", ""))
     language = language_code(code) if code or len(project.languages) > 1 else project.languages[0]
     sentences = []

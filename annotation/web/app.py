@@ -63,7 +63,8 @@ def create_app(project: Project) -> FastAPI:
 
     @app.exception_handler(HTTPException)
     def refuse(request: Request, error: HTTPException) -> Response:
-        return render("refused", error.status_code, code=error.status_code)
+        root = "../" * (request.url.path.count("/") - 1)  # a spoilt link may lie at any depth
+        return render("refused", error.status_code, code=error.status_code, root=root)
 
     @app.exception_handler(UserError)
     def apologise(request: Request, error: UserError) -> Response:

@@ -1,19 +1,6 @@
-import os
-import shutil
-
 import pytest
 
 MARKUP = "<img src=x onerror=\"document.title='run'\">{{7*7}}" + "long" * 20
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("DISREX_REQUIRE_CHROMIUM") else pytest.skip)("Chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 def truths(job, page):
