@@ -34,7 +34,7 @@ def shortages(project: Project, language: str) -> Shortages:
     team = max((count + by_item[item] for item, count in wanted.items()), default=0)
     newcomers = max(team - len(names), 0)
     people = {one: _Person(len(wanted) - by_person[one], _pages_left(project, one, language)) for one in names}
-    roles = Counter(project.column("SELECT role FROM items WHERE language = ? AND gold NOT NULL", language))
+    roles = Counter(project.column("SELECT role FROM items WHERE language = ? AND role != 'task'", language))
     everybody = [*people.values(), *[_Person(len(wanted), roles["hidden"])] * newcomers]
     hidden = _hidden_needed(everybody, sum(wanted.values()), project.rules.page_size - 1)
     quiz = project.rules.quiz_size - roles["quiz"] if wanted else 0

@@ -136,4 +136,5 @@ def test_from_a_models_predictions_to_its_verified_scores(trained, dataset, disr
 def test_the_simulation_runs(dataset):
     options = ["--split", "train", "--sample", "100", "--each", "8"]
     printed = run(sys.executable, "-m", "benchmarks.crowd", dataset, *options, cwd=CHECKOUT).stdout
-    assert float(printed.split("MACE on trusted judgments")[1].split()[0]) > 0.7
+    assert printed.split("spamming True")[1].split()[:2] == ["8", "8"]  # invited, and failed the quiz
+    assert float(printed.split("MACE on trusted judgments")[1].split()[0]) > 0.5  # too few pages to catch the others
