@@ -1,4 +1,4 @@
-"""Facts as JSON Lines, as CSV and as N-Triples. `--kb` reads the last two back."""
+"""The formats of `disrex extract`. `--kb` reads CSV and N-Triples back."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping
@@ -9,6 +9,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from ..common.tables import write_table
 from ..dataset_script.kb import entity_iri, relation_iri
 from ..modeling.facts import Fact
+from .graph import graphml, page
 
 _COLUMNS = ("head", "relation", "tail", "score", "known", "head_id", "tail_id")
 _TYPE_COLUMNS = ("head_type", "tail_type")
@@ -53,4 +54,6 @@ WRITERS = {
     "jsonl": Writer(_write_json_lines, "utf-8", ', "evidence": [{"text": '),
     "csv": Writer(_write_csv, "utf-8-sig", ",".join(_COLUMNS + _EVIDENCE_COLUMNS)),  # the mark is for Excel
     "nt": Writer(_write_triples, "utf-8", _COMMENT),
+    "graphml": Writer(lambda file, facts, _: graphml.write_graphml(file, facts), "utf-8", graphml.SIGNATURE),
+    "html": Writer(lambda file, facts, _: page.write_page(file, facts), "utf-8", page.SIGNATURE),
 }
