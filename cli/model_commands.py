@@ -35,6 +35,13 @@ def _extract(**given: Any) -> None:
     extraction.extract_to_file(extraction.ExtractSettings(**given))
 
 
+def _serve(**given: Any) -> None:
+    def announce(url: str) -> None:
+        print(f"Listening on {url}\nOpen it to paste a text. The API's docs are at {url}/docs", flush=True)
+
+    extraction.serve(extraction.ServerSettings(**given), announce)
+
+
 def _push(**given: Any) -> str:
     return f"Pushed to {hub_cards.push(hub_cards.PushSettings(**given))}"
 
@@ -48,6 +55,7 @@ def _demo(**given: Any) -> str:
             scores_text(result.metrics),
             f"Facts in sentences that the model has not seen:\n{facts_text(result.facts)}",
             f"The model is in {result.model_folder}.",
+            f"To see the sample's facts as a graph, with their evidence, open {result.page} in a browser.",
         ]
     )
 
@@ -57,6 +65,7 @@ COMMANDS: Mapping[str, Command] = {
     "train": Command(training.TrainSettings, _train, separator="_"),  # as in transformers' scripts
     "evaluate": Command(evaluation.EvaluateSettings, _evaluate, has_json=True),
     "extract": Command(extraction.ExtractSettings, _extract),
+    "serve": Command(extraction.ServerSettings, _serve),
     "reproduce": Command(training.ReproduceSettings, _reproduce, has_json=True),
     "push": Command(hub_cards.PushSettings, _push),
 }

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 from ..common.errors import UserError
 from ..dataset_script import BuildSettings, DatasetRecord, build
 from ..evaluation import EvaluateSettings, evaluate_model
-from ..extraction import Extractor
+from ..extraction import Extractor, ExtractSettings, extract_to_file
 from ..training import TrainSettings, train
-from .sample import NOTICE, UNSEEN, write_sample
+from .sample import NOTICE, UNSEEN, write_sample, write_unseen
 from .settings import DemoSettings
 
 logger = logging.getLogger(__name__)
+
+_RESULTS = "sample/, dataset/, model/ and found.html"
 
 
 class DemoResult(NamedTuple):
@@ -21,6 +23,7 @@ class DemoResult(NamedTuple):
     model_folder: Path
     metrics: dict[str, Any]
     facts: list[dict[str, Any]]  # in sentences that the sample lacks
+    page: Path  # of the facts in those and in the sample
 
 
 def run_demo(settings: DemoSettings) -> DemoResult:
@@ -29,7 +32,7 @@ def run_demo(settings: DemoSettings) -> DemoResult:
     if out.exists() and not notice.exists() and any(out.iterdir()):
         raise UserError(f"{out} exists and is not from an earlier demo. Choose a new or empty folder with --out.")
     out.mkdir(parents=True, exist_ok=True)
-    notice.write_text(f"{NOTICE}\nRunning the demo again replaces sample/, dataset/ and model/.\n", encoding="utf-8")
+    notice.write_text(f"{NOTICE}\nRunning the demo again replaces {_RESULTS}.\n", encoding="utf-8")
     logger.info(NOTICE)
 
     text, kb = write_sample(out / "sample")
@@ -50,4 +53,8 @@ def run_demo(settings: DemoSettings) -> DemoResult:
         )
     )
     metrics = evaluate_model(EvaluateSettings([model], dataset))
-    return DemoResult(record, dataset, model, metrics, Extractor(model, list(UNSEEN))(UNSEEN))
+    page = out / "found.html"
+    page.unlink(missing_ok=True)
+    unseen = [f"{language}={path}" for language, path in write_unseen(out / "sample").items()]
+    extract_to_file(ExtractSettings(model, text=[*sources, *unseen], kb=[kb], out=page))
+    return DemoResult(record, dataset, model, metrics, Extractor(model, list(UNSEEN))(UNSEEN), page)

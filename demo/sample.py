@@ -43,6 +43,11 @@ def write_sample(folder: Path) -> tuple[dict[str, Path], Path]:
     return text, _write(folder / "kb.nt", triples)
 
 
+def write_unseen(folder: Path) -> dict[str, Path]:
+    """Write the sentences that the sample lacks, in a file for each language."""
+    return {language: _write(folder / f"unseen-{language}.txt", lines) for language, lines in UNSEEN.items()}
+
+
 def _names(sample: dict[str, Any]) -> dict[str, dict[str, str]]:
     """Each entity's name in each language, by its English name."""
     cities = [city for cities in sample["cities"].values() for city in cities] + sample["other"]["cities"]

@@ -10,7 +10,7 @@ from ..common.settings import Settings, option
 class DemoSettings(Settings):
     """Build, train, evaluate and extract on a small, model-written sample."""
 
-    out: str | Path = option("disrex-demo", help="the folder for the sample, the dataset and the model", metavar="DIR")
+    out: str | Path = option("disrex-demo", help="the folder for all that the demo writes", metavar="DIR")
     encoder: str | Path = option(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", help="a Hub id or folder", metavar="NAME"
     )
