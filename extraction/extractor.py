@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import logging
+import threading
 import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,6 +20,7 @@ from ..dataset_script.text import MentionFinder, find_pipelines, pipeline_finger
 from ..modeling.facts import Fact, Finding, SplitText, pool_findings
 from ..modeling.finding import find
 from ..modeling.spans import UNLINKED
+from .graph.notebook import Facts
 from .loading import load_model
 from .naming import as_chosen, with_aliases, with_mentions
 from .occurrences import Occurrence, find_occurrences
@@ -60,8 +62,9 @@ class Extractor:
         self.aliases = self.kb.aliases if self.kb else {}
         self._warn_of_mismatches(self.languages)
         self._finders: dict[str, MentionFinder] = {}
+        self._one_thread = threading.Lock()  # only the model itself serves several threads at once
 
-    def __call__(self, texts: str | Iterable[str] | Mapping[str, str | Iterable[str]]) -> list[Fact]:
+    def __call__(self, texts: str | Iterable[str] | Mapping[str, str | Iterable[str]]) -> Facts:
         """The facts in some documents, best first. With several languages, give a dictionary by language.
 
         A sentence's `source` is its document's place among those of its language.
@@ -73,16 +76,35 @@ class Extractor:
         documents = [(self._language(name), _documents(own)) for name, own in texts.items()]
         if self.config.finds_entities:
             findings = (finding for code, own in documents for finding in self._findings(own, code))
-            return list(self.named(pool_findings(findings)))
+            return Facts(self.named(pool_findings(findings)))
         occurrences = sorted(found for code, own in documents for found in self._occurrences(own, code))
-        return sorted(self.facts(occurrences), key=lambda fact: -fact["score"])
+        return Facts(sorted(self.facts(occurrences), key=lambda fact: -fact["score"]))
+
+    def each(self, texts: Sequence[str], language: str) -> list[Facts]:
+        """What a call gives for each document alone. They are read together, and several threads may do so at once."""
+        language = language_code(language) if self.reads_any_language else self._language(language)
+        if not self.config.finds_entities:
+            with self._one_thread:
+                return [self({language: text}) for text in texts]
+        found: list[list[Finding]] = [[] for _ in texts]
+        for finding in self._findings(_documents(texts), language):
+            alone = finding._replace(evidence=[evidence | {"source": "0"} for evidence in finding.evidence])
+            found[int(finding.evidence[0]["source"])].append(alone)
+        with self._one_thread:
+            return [Facts(self.named(pool_findings(own))) for own in found]
+
+    @property
+    def reads_any_language(self) -> bool:
+        """Whether it has loaded nothing that holds for its own languages only."""
+        return self.config.finds_entities and not self.kb and not self.pipelines
 
     def read(self, documents: Sequence[SplitText]) -> list[Finding]:
         """What a model that reads passages finds in each passage of some documents, which are in one language."""
         language = str(documents[0].language)
-        documents = with_aliases([as_chosen(own, self.settings) for own in documents], self.aliases.get(language))
-        if language in self.pipelines:
-            documents = with_mentions(documents, self._finder(language))
+        with self._one_thread:
+            documents = with_aliases([as_chosen(own, self.settings) for own in documents], self.aliases.get(language))
+            if language in self.pipelines:
+                documents = with_mentions(documents, self._finder(language))
         findings = find(self.loaded.reader, documents, self.threshold, linked_only=self.settings.linked_only)
         return [finding for _, finding in findings]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..common.errors import UserError
 from ..common.settings import Settings, option, precision_option
 
-FORMATS = ("jsonl", "csv", "nt")
+FORMATS = ("jsonl", "csv", "nt", "graphml", "html")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,9 @@ class _Text(Settings):
 class ExtractSettings(ExtractorSettings, _Text):
     """Find facts in raw text, each with its evidence."""
 
-    out: str | Path | None = option(None, help="a .jsonl, .csv or .nt file (default: standard output)", metavar="FILE")
+    out: str | Path | None = option(
+        None, help="a .jsonl, .csv, .nt or .graphml file, or an .html page (default: standard output)", metavar="FILE"
+    )
     format: str | None = option(None, help="the format, where --out does not tell (default: jsonl)", choices=FORMATS)
 
     def output_format(self) -> str:
@@ -67,5 +69,7 @@ class ExtractSettings(ExtractorSettings, _Text):
         if self.format or suffix in FORMATS:
             return self.format or suffix
         if suffix not in ("", "json", "ndjson"):
-            raise UserError(f"--out must end in .jsonl, .csv or .nt, not .{suffix}. Or name the --format.")
+            raise UserError(
+                f"--out must end in .jsonl, .csv, .nt, .graphml or .html, not .{suffix}. Or name the --format."
+            )
         return "jsonl"

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from programs import installed
 
 # The libraries read these when they are imported. Downloaded models stay in the user's cache; nothing else goes there.
 _CACHES = tempfile.mkdtemp(prefix="disrex-tests-")
@@ -34,6 +35,15 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = installed("Chromium", "chromium", "chromium-browser")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="session")
