@@ -1,12 +1,14 @@
 """The DuckDB database in which a build or an import does its joins and grouping."""
 
+import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from ...common.interrupts import cancelling
 from ...common.machine import available_memory
 
 Database = duckdb.DuckDBPyConnection
@@ -26,7 +28,8 @@ CREATE MACRO pair_split(head_id, tail_id) AS
 """
 
 
-def open_database(folder: Path, threads: int) -> Database:
+@contextlib.contextmanager
+def open_database(folder: Path, threads: int) -> Iterator[Database]:
     """A database that spills to `folder` what its memory does not hold."""
     threads = max(1, min(threads, 2 * _most_memory() // _BYTES_A_THREAD))  # each can work with half its allowance
     # The limit is given at once, since DuckDB takes Slurm's --mem=0, which means all memory, for none.
@@ -37,7 +40,8 @@ def open_database(folder: Path, threads: int) -> Database:
     db.execute(f"ATTACH '{file}' AS work (RECOVERY_MODE no_wal_writes); USE work")
     db.execute("SET enable_progress_bar = false; SET checkpoint_threshold = '1GB'")
     db.execute(_MACROS)
-    return db
+    with db, cancelling(db.interrupt):
+        yield db
 
 
 def allow_memory(db: Database, rows: int) -> None:

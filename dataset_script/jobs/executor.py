@@ -9,6 +9,7 @@ import importlib.util
 import multiprocessing
 import os
 import shutil
+import signal
 import sys
 import threading
 import time
@@ -44,6 +45,7 @@ def run_locally(step: PipelineStep, tasks: int, workers: int, on_task: Callable[
         return
     pool = _new_pool(workers)
     futures: list[Future] = []
+    others = set(multiprocessing.active_children())
     try:
         # OpenMP ties its threads to the thread that started them. A fork of that one would wait for them for ever.
         with ThreadPool(1) as new_thread:
@@ -54,9 +56,15 @@ def run_locally(step: PipelineStep, tasks: int, workers: int, on_task: Callable[
             on_task()
     except BrokenProcessPool as error:
         raise UserError("A worker process was killed, most likely for lack of memory. Lower --workers.") from error
-    finally:
+    except KeyboardInterrupt:  # a shard may take longer than whoever stops the job will wait
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        raise
+    except BaseException:
         for future in futures:
             future.cancel()
+        raise
+    finally:
         pool.shutdown()
 
 
@@ -72,6 +80,8 @@ def _new_pool(workers: int) -> Executor:
 
 
 def _start_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends its workers
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.environ.update(_ONE_THREAD)
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)
