@@ -1,7 +1,6 @@
 """Keeping an extraction's finished work beside its output, so that the same command resumes it."""
 
 import contextlib
-import json
 import logging
 import shutil
 from collections.abc import Callable, Iterator
@@ -9,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ..common.files import fingerprint_inputs
-from ..common.output import WORKSPACE, replacing, take_lock
-from ..dataset_script.jobs import Cache
+from ..common.output import WORKSPACE, take_lock
+from ..dataset_script.jobs import Cache, kept_json
 from ..modeling.facts import Finding
 from ..modeling.int8_files import weights_digest
 from .loading import Loaded
@@ -47,9 +46,6 @@ def resuming(find: Finder, cache: Cache, model: Loaded, options: object) -> Find
 
     def find_once(batch: list[Any]) -> list[Finding]:
         path = cache.path(weights, options, batch, suffix=_SUFFIX)
-        if not path.exists():
-            with replacing(path) as partial:
-                partial.write_text(json.dumps(find(batch)))
-        return [Finding(*fields) for fields in json.loads(path.read_text())]
+        return [Finding(*fields) for fields in kept_json(path, lambda: find(batch))]
 
     return find_once

@@ -1,4 +1,5 @@
 from .cache import Cache as Cache
+from .cache import kept_json as kept_json
 from .database import open_database as open_database
 from .database import scalar as scalar
 from .database import view_files as view_files

@@ -2,16 +2,25 @@
 
 import contextlib
 import functools
+import hashlib
+import json
+import logging
 import os
 import time
 import unicodedata
+from collections.abc import Callable, Iterator
 from importlib import resources
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+import xxhash
 from huggingface_hub import cached_assets_path
 
 from ...common.files import file_digest, fingerprint
+from ...common.output import replacing
+
+logger = logging.getLogger(__name__)
 
 _KEPT_DAYS = 30
 _LIBRARIES = (
@@ -19,7 +28,10 @@ _LIBRARIES = (
     "pystemmer",
     "icu4py",
     "pyoxigraph",
+    "pypdfium2",
+    "python-docx",
     "regex",
+    "selectolax",
     "spacy",
     "thinc",
     "tokenizers",
@@ -45,7 +57,46 @@ class Cache:
         path = self.folder / f"{fingerprint([_code(), *map(repr, key)])}{suffix}"
         with contextlib.suppress(FileNotFoundError):
             os.utime(path)
+            os.utime(_seal_of(path))
         return path
+
+
+@contextlib.contextmanager
+def sealing(path: Path) -> Iterator[Path]:
+    """Like `replacing`, but the file's checksum is kept beside it."""
+    with replacing(path) as partial:
+        yield partial
+        _seal_of(path).write_bytes(_checksum(partial))
+
+
+def is_whole(path: Path) -> bool:
+    """Whether a file is there as `sealing` wrote it. A damaged one is deleted, so that its work is done again."""
+    if not path.exists():
+        return False
+    with contextlib.suppress(FileNotFoundError):
+        if _seal_of(path).read_bytes() == _checksum(path):
+            return True
+    logger.warning("%s was damaged, and its work is done again.", path)
+    path.unlink(missing_ok=True)
+    return False
+
+
+def kept_json(path: Path, work: Callable[[], object]) -> Any:
+    """The result of `work`, which runs only if the file does not hold it."""
+    if not is_whole(path):
+        with sealing(path) as partial:
+            partial.write_text(json.dumps(work()))
+    return json.loads(path.read_bytes())
+
+
+def _seal_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.checksum")
+
+
+def _checksum(path: Path) -> bytes:
+    hasher: Any = xxhash.xxh3_64
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, hasher).digest()
 
 
 @functools.cache

@@ -21,7 +21,7 @@ from datatrove.pipeline.base import PipelineStep
 from ...common.errors import UserError
 from ...common.output import replacing
 from ...common.progress import progress_bar
-from .cache import Cache
+from .cache import Cache, is_whole, sealing
 from .executor import run_locally
 
 Shard = TypeVar("Shard")
@@ -93,14 +93,14 @@ class _Step(PipelineStep, Generic[Shard]):
     def _write(self, shard: Shard, target: Path) -> None:
         counts: Counts = Counter()
         rows = iter(self.work(shard, counts))
-        with replacing(target) as partial, pq.ParquetWriter(partial, self.schema) as writer:
+        with sealing(target) as partial, pq.ParquetWriter(partial, self.schema) as writer:
             while batch := list(itertools.islice(rows, _BATCH_ROWS)):
                 writer.write_batch(pa.record_batch(list(zip(*batch, strict=True)), schema=self.schema))
             writer.add_key_value_metadata({"counts": json.dumps(list(counts.items()))})
 
 
 def _run(step: _Step, jobs: Mapping[Path, Any], workers: int, executor: str, sbatch: Mapping[str, str]) -> None:
-    waiting = [target for target in jobs if not target.exists()]
+    waiting = [target for target in jobs if not is_whole(target)]
     for number, target in enumerate(waiting):
         (step.folder / f"{number}.shard").write_bytes(pickle.dumps((target.absolute(), jobs[target])))
     step.shards = len(waiting)

@@ -6,7 +6,8 @@ from corpus import build_from, facts, labels, triple
 from processes import CHECKOUT, run
 
 from disrex.dataset_script import BuildSettings, StoredDataset, build
-from disrex.dataset_script.jobs.cache import Cache, source_files
+from disrex.dataset_script.jobs.cache import Cache, kept_json, source_files
+from disrex.dataset_script.readers import pieces
 from disrex.dataset_script.text.ner import Recognizer
 
 KB = [*labels("Ulm Rom Germany"), triple("Ulm", "country", "Germany"), triple("Rom", "country", "Germany")]
@@ -56,6 +57,25 @@ def test_a_killed_build_resumes_and_gives_the_same_rows(sample, dataset, tmp_pat
     done = {file: file.stat().st_ino for file in Cache(tmp_path).folder.glob("[!.]*")}
     assert build(BuildSettings(**settings)) == StoredDataset(dataset).record
     assert len(done) == min(finished, 9) and done == {file: file.stat().st_ino for file in done}
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"m", b"n")])
+def test_damaged_work_is_done_again(tmp_path, monkeypatch, damage):
+    monkeypatch.setattr(pieces, "SHARD_BYTES", 600)  # so that the text has a plan too
+    text = [f"Ulm or Rom is in Germany, I said {number} times." for number in range(80)]
+    expected = build_from(tmp_path, KB, text, cache=tmp_path).record
+    files = [*Cache(tmp_path).folder.glob("[!.]*")]
+    assert {file.suffix for file in files} == {".json", ".parquet"}
+    for file in files:
+        file.write_bytes(damage(file.read_bytes()))
+    assert build_from(tmp_path, KB, text, cache=tmp_path).record == expected
+
+
+def test_a_kept_result_is_used_only_while_it_is_whole(tmp_path):
+    path = Cache(tmp_path).path("scores", suffix=".findings")
+    assert kept_json(path, lambda: [0.5]) == kept_json(path, lambda: [0.7]) == [0.5]
+    path.write_text("[0.6]")
+    assert kept_json(path, lambda: [0.7]) == [0.7]
 
 
 def test_work_that_no_build_used_for_a_month_is_deleted_and_nothing_else(tmp_path):
