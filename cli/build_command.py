@@ -18,6 +18,7 @@ _NAMED_RELATIONS = 10
 class _BuildOptions(dataset_script.BuildSettings):
     """Build a dataset from text and a knowledge base."""
 
+    text_format: str | None = option(None, help="another name for --format, as in extract", metavar="NAME")
     recipe: str | None = option(
         None,
         help="a TOML file of these settings, or `paper` for the shipped one; options override it",
@@ -26,7 +27,9 @@ class _BuildOptions(dataset_script.BuildSettings):
     )
 
 
-def _build(recipe: str | None = None, **given: Any) -> str:
+def _build(recipe: str | None = None, text_format: str | None = None, **given: Any) -> str:
+    if text_format:
+        given["format"] = text_format
     settings = dataset_script.read_recipe(recipe, **given) if recipe else dataset_script.BuildSettings(**given)
     return dataset_summary(dataset_script.build(settings), settings.out)
 

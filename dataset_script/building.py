@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,8 @@ from .kb.facts import choose_predicates
 from .kb.knowledge_base import KnowledgeBase
 from .kb.relation_names import is_iri, short_names
 from .kb.spellings import OTHER_ROLES
+from .readers.faults import STRAY_FILES
+from .readers.formats import named_reader
 from .readers.pieces import InputFile
 from .settings import BuildSettings
 from .storage.record import NA, DatasetRecord
@@ -45,6 +48,8 @@ def build(settings: BuildSettings) -> DatasetRecord:
     sources = sources_by_language(settings.text)
     check_sources(itertools.chain(*sources.values(), settings.kb))
     check_executor(settings.executor)
+    if settings.format:
+        named_reader(settings.format)
     pipelines = find_pipelines(read_choices(settings.ner, list(sources)))
     workers = settings.workers or default_workers()
     sbatch = {name.lstrip("-"): value for name, _, value in (option.partition("=") for option in settings.sbatch)}
@@ -52,14 +57,19 @@ def build(settings: BuildSettings) -> DatasetRecord:
 
     with new_dataset(Path(settings.out), "build", threads) as (db, output):
         kb = [InputFile.at(path) for path in fetch_files(settings.kb)]
-        text = {language: text_files(sources[language], language, settings.text_column) for language in sources}
+        strays = {language: Counter[str]() for language in sources}
+        text = {
+            language: text_files(own, language, format=settings.format, tally=strays[language])
+            for language, own in sources.items()
+        }
         runner = Runner(output.scratch, Cache(settings.cache), workers, settings.executor, sbatch)
-        return write_dataset(db, _align(db, text, kb, pipelines, runner, settings), output)
+        return write_dataset(db, _align(db, text, strays, kb, pipelines, runner, settings), output)
 
 
 def _align(
     db: Database,
     text: dict[str, list[InputFile]],
+    strays: Mapping[str, Counter[str]],
     kb_files: list[InputFile],
     chosen_ner: Mapping[str, str | None],
     runner: Runner,
@@ -77,7 +87,9 @@ def _align(
         inputs[language] = TextInput(files, column, kb.aliases[language], own_names=language not in chosen_ner)
     counts = kb.counts + read_text(db, inputs, runner)
     counts.update({(language, "aliases"): aliases.size for language, aliases in kb.aliases.items()})
-    counts.update({(language, "files"): len(files) for language, files in text.items()})
+    for language, files in text.items():
+        counts[language, STRAY_FILES] = strays[language].total()
+        counts[language, "files"] = len(files) + strays[language].total()
     check_text(counts, text)
     automatic = [language for language in languages if language not in chosen_ner and needs_ner(counts, language)]
     tried = {language: try_stock_ner(db, language, runner) for language in automatic}

@@ -1,7 +1,6 @@
-"""From a text file of any format to documents and sentences. A new format is one reader and a line in `BY_SUFFIX`."""
+"""From a text file of any format to documents and sentences."""
 
 import bisect
-import functools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,30 +8,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..common.errors import UserError
-from ..common.files import plain_suffix
 from ..modeling.facts import SplitText
 from ..modeling.sentences import clean, split_text
 from ..modeling.spans import Span
-from .readers import mediawiki, records, wikiextractor
+from .jobs.cache import Cache
+from .readers.addresses import without_secrets
 from .readers.document import GAP, Document
+from .readers.faults import may_pass_over, note_fault
+from .readers.formats import BY_NAME, BY_SUFFIX, text_format
+from .readers.formats import register as register
 from .readers.given_names import moved_names
-from .readers.markdown import MARKDOWN
 from .readers.parts import parts_of
-from .readers.pieces import LINES, ROW_GROUPS, Format, Piece, first_line
-from .readers.plain_text import PLAIN_TEXT
+from .readers.pieces import InputFile, Piece, plan_shards
 
 MAX_SENTENCE_CHARACTERS = 2_000
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-BY_SUFFIX: dict[str, Format[Document]] = {".md": MARKDOWN, ".markdown": MARKDOWN}
 
 _BATCH_CHARACTERS = 2**17
-_OTHER_SUFFIXES = re.compile(
-    r"\.(pdf|docx?|od[tsp]|rtf|epub|pptx?|xlsx?|html?|css|js|py|ipynb|toml|ya?ml|ini|db|nt|ttl"
-    r"|png|jpe?g|gif|svg|tiff?|webp|bmp|heic|ico|mp[34]|wav|mov|zip|tar|tgz|7z|rar)"
-)
-_JSON_ARRAY = re.compile(r'\[\s*\{\s*"')
-_JSON_OBJECT = re.compile(r'\{\s*"')
-_OTHER_FORMAT = re.compile(r"<!doctype|<html|%PDF|\{\\rtf|<http\S+> <|\d{3,}:\d+:\D|.*\0", re.IGNORECASE)
 _MARKUP = re.compile(r"\{\{|\}\}|\[\[|\]\]")
 
 
@@ -111,46 +102,26 @@ def read_documents(
 ) -> Iterator[Document]:
     """The documents of a file or a piece of one. Wikitext is rendered in `language`; records hold text in `column`.
 
-    A very long document comes in parts, each of which counts as one.
+    A very long document comes in parts, each of which counts as one. A fault in an optional file ends it, and is noted
+    in `tally`.
     """
     piece, tally = Piece.whole(file) if isinstance(file, Path) else file, Counter() if tally is None else tally
-    documents = text_format(piece.path, language, column).read(piece, tally)
-    for document in (part for whole in documents for part in parts_of(whole, language)):
-        if not document.text or document.text.isspace():
-            tally["skipped: no text"] += 1
-        else:
-            tally["documents"] += 1
-            yield document
+    try:
+        for whole in text_format(piece.file, language, column).read(piece, tally):
+            for document in parts_of(whole._replace(source=without_secrets(whole.source)), language):
+                if not document.text or document.text.isspace():
+                    tally["skipped: no text"] += 1
+                else:
+                    tally["documents"] += 1
+                    yield document
+    except UserError as error:
+        if not may_pass_over(piece.file, error):
+            raise
+        note_fault(tally, piece.file, error)
 
 
-def is_other_kind(path: Path) -> bool:
-    """Whether the name shows a kind of file that stands beside text in folders, and that no reader reads."""
-    return (suffix := plain_suffix(path)) not in BY_SUFFIX and bool(_OTHER_SUFFIXES.fullmatch(suffix))
-
-
-def text_format(path: Path, language: str = "en", column: str = "text") -> Format[Document]:
-    # Dumps and WikiExtractor's files often have no telling suffix, so the first line has a say.
-    suffix = plain_suffix(path)
-    if suffix in BY_SUFFIX:
-        return BY_SUFFIX[suffix]
-    if suffix == ".parquet":
-        return Format(functools.partial(records.read_parquet, column=column), ROW_GROUPS)
-    line = first_line(path)
-    if suffix in (".csv", ".tsv"):
-        return Format(functools.partial(records.read_csv, column=column), None)  # a line break may be inside a cell
-    if wikiextractor.DOC_START.match(line):
-        return wikiextractor.WIKIEXTRACTOR
-    if line.startswith(("<mediawiki", "<?xml")):
-        return Format(functools.partial(mediawiki.read_dump, language=language), mediawiki.BETWEEN_PAGES)
-    if (suffix in JSON_SUFFIXES and line.startswith("[")) or _JSON_ARRAY.match(line):
-        return Format(functools.partial(records.read_json_array, column=column), None)
-    if suffix in JSON_SUFFIXES and line.strip() == "{":
-        return Format(functools.partial(records.read_json_object, column=column), None)
-    if suffix in JSON_SUFFIXES or _JSON_OBJECT.match(line):
-        return Format(functools.partial(records.read_json_lines, column=column), LINES)
-    if _OTHER_FORMAT.match(line):
-        raise UserError(
-            f"{path} is not plain UTF-8 text, Markdown, JSON, CSV, Parquet, a MediaWiki dump or WikiExtractor output. "
-            "Convert it to one."
-        )
-    return PLAIN_TEXT
+def text_shards(files: Sequence[InputFile], cache: Cache) -> list[tuple[object, list[Piece]]]:
+    """Each after the key of its content, which changes when a program registers a format."""
+    by_path = {file.path: file for file in files}
+    shards = plan_shards(files, lambda path: text_format(by_path[path]), cache)
+    return [((key, [*BY_NAME, *BY_SUFFIX]), pieces) for key, pieces in shards]

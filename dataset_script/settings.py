@@ -3,10 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..common.errors import UserError
 from ..common.settings import option
 from .dataset_settings import CardSettings
+
+
+def text_format_option() -> Any:
+    return option(
+        None,
+        help="the text's format, where its suffix or first line does not tell: text, markdown, pdf, docx, html, json, "
+        "csv, parquet, pubtator, mediawiki or wikiextractor",
+        metavar="NAME",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +26,7 @@ class BuildSettings(CardSettings):
     text: Sequence[str] = option(
         (), help="a language and its text: a file, folder, glob, URL or hf://datasets/ID", metavar="LANG=PATH"
     )
+    format: str | None = text_format_option()
     text_column: str = option("text", help="where JSON Lines, Parquet and CSV files hold their text", metavar="NAME")
     kb: Sequence[str | Path] = option(
         (), help="N-Triples, a Wikidata dump, or a table of head, relation, tail; a path or URL", metavar="PATH"

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ..common.machine import default_workers
-from ..dataset_script.documents import read_documents, split_document, text_format
+from ..dataset_script.documents import read_documents, split_document, text_shards
 from ..dataset_script.jobs import Cache, Counts, Runner, open_database, scalar, view_files
-from ..dataset_script.readers.pieces import InputFile, Piece, plan_shards
+from ..dataset_script.readers.pieces import InputFile, Piece
 from ..dataset_script.text import AliasIndex, MentionFinder, pipeline_fingerprint
 from .naming import as_chosen
 from .occurrences import Occurrence, find_occurrences
@@ -61,7 +61,7 @@ def read_occurrences(
             options = settings.text_column, settings.ner, settings.linked_only, settings.max_entities
             shards += [
                 ((key, finding, options), _Shard(pieces, language, pipeline, index, settings))
-                for key, pieces in plan_shards(own, text_format, runner.cache)
+                for key, pieces in text_shards(own, runner.cache)
             ]
         try:
             written, counts = runner.run("Finding entities", _read_shard, shards, _SCHEMA)

@@ -9,6 +9,7 @@ from ...common.errors import UserError
 from ..jobs.database import Database, scalar
 from ..jobs.shards import Counts
 from ..kb.relation_names import local_name
+from ..readers.faults import FAULTY_FILES, faults_in, report_faults
 from ..readers.pieces import InputFile
 from ..settings import BuildSettings
 from ..storage.record import SPLITS
@@ -20,9 +21,12 @@ _SHOWN = 10
 
 
 def check_text(counts: Counts, text: Mapping[str, Sequence[InputFile]]) -> None:
-    """Name the files that hold nothing to read, and stop if no sentence can give a pair."""
+    """Name the files that hold nothing to read, count the faulty ones, and stop if no sentence can give a pair."""
     for language, files in text.items():
-        empty = [str(file.path) for file in files if not counts[FILE, file.digest]]
+        tally = {what: count for (group, what), count in counts.items() if group == language}
+        counts[language, FAULTY_FILES] = report_faults(tally).get(FAULTY_FILES, 0)
+        faults = faults_in(tally)
+        empty = [str(file.path) for file in files if not counts[FILE, file.digest] and file.name not in faults]
         names = ", ".join(empty[:3]) + (f" and {len(empty) - 3:,} more" if len(empty) > 3 else "")
         if len(empty) == len(files):
             skipped = "".join(

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from ..jobs.database import Database, scalar
 from ..jobs.shards import Counts
+from ..readers.faults import FAULTY_FILES, STRAY_FILES
+from ..readers.pdf import SCANNED_PAGES
 from ..settings import BuildSettings
 
 logger = logging.getLogger(__name__)
@@ -24,6 +26,9 @@ _SKIPPED_DOCUMENTS = (
 _STEPS = (
     "aliases",
     "files",
+    STRAY_FILES,
+    FAULTY_FILES,
+    SCANNED_PAGES,
     *_SKIPPED_DOCUMENTS,
     "skipped: no text",
     DOCUMENTS,

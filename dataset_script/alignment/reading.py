@@ -11,10 +11,10 @@ import pyarrow as pa
 from ...modeling.facts import Names, SplitText
 from ...modeling.sentences import bounded
 from ...modeling.spans import UNLINKED, Mention, Span
-from ..documents import MAX_SENTENCE_CHARACTERS, batches_of, read_documents, split_document, text_format
+from ..documents import MAX_SENTENCE_CHARACTERS, batches_of, read_documents, split_document, text_shards
 from ..jobs.database import Database, view_files
 from ..jobs.shards import Counts, Runner
-from ..readers.pieces import InputFile, Piece, plan_shards
+from ..readers.pieces import InputFile, Piece
 from ..text.aliases import AliasIndex
 from ..text.document_names import could_give_pair, link_documents, within
 from .funnel import CANDIDATES, DOCUMENTS, FILE, OWN_NAMES
@@ -45,7 +45,7 @@ def read_text(db: Database, text: Mapping[str, TextInput], runner: Runner) -> Co
     shards = [
         ((language, key, own.column, own.aliases.digest, own.own_names), (pieces, own._replace(files=())))
         for language, own in text.items()
-        for key, pieces in plan_shards(own.files, text_format, runner.cache)
+        for key, pieces in text_shards(own.files, runner.cache)
     ]
     files, counts = runner.run("Reading text", _read_shard, shards, _FOUND)
     view_files(db, "found", files)

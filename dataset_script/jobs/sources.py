@@ -4,12 +4,14 @@ import re
 import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from ...common.download import download, is_url
 from ...common.errors import UserError
 from ...common.files import find_files, plain_suffix
 from ...common.hub import is_hub_id
 from ...common.languages import language_code
+from ..readers.addresses import public_message, without_secrets
 
 _HUB = re.compile(r"hf://datasets/(?P<repo>[^/@]+/[^/@]+)(?:@(?P<revision>[^/]+))?(?:/(?P<inside>.*?))?/?")
 _CHECKSUM = re.compile(r"(.*)#(md5|sha1|sha256|sha512)[=:](\w+)")
@@ -26,7 +28,7 @@ def sources_by_language(text: Sequence[str]) -> dict[str, list[str]]:
     for value in text:
         language, _, source = str(value).partition("=")
         if not source or is_remote(value):
-            raise UserError(f"--text takes LANG=PATH, such as --text en={shlex.quote(str(value))}")
+            raise UserError(f"--text takes LANG=PATH, such as --text en={shlex.quote(without_secrets(str(value)))}")
         sources.setdefault(language_code(language), []).append(source)
     return dict(sorted(sources.items()))
 
@@ -38,19 +40,27 @@ def check_sources(sources: Iterable[str | Path]) -> None:
             find_files([] if is_remote(source) else [source])
         except UserError as error:
             hint = f" If it is a dataset on the Hub, write hf://datasets/{source}" if is_hub_id(source) else ""
-            raise UserError(f"{error}{hint}") from None
+            raise UserError(public_message(f"{error}{hint}", str(source))) from None
 
 
 def fetch_files(sources: Iterable[str | Path], language: str | None = None) -> list[Path]:
     """The files of some sources, downloaded where need be, one at a time. `language` picks a Hub dataset's folder."""
     paths: list[str | Path] = []
     for source in map(str, sources):
-        if is_url(source):
-            pinned = _CHECKSUM.fullmatch(source)
-            paths.append(download(pinned[1], checksum=f"{pinned[2]}:{pinned[3]}") if pinned else download(source))
-        else:
-            paths += _download_dataset(source, language) if is_remote(source) else [source]
+        try:
+            paths += _download(source, language) if is_remote(source) else [source]
+        except UserError as error:
+            raise UserError(public_message(str(error), source)) from None  # its causes quote the address too
     return find_files(paths)
+
+
+def _download(source: str, language: str | None) -> list[Path]:
+    if not is_url(source):
+        return _download_dataset(source, language)
+    pinned = _CHECKSUM.fullmatch(source)
+    url, checksum = (pinned[1], f"{pinned[2]}:{pinned[3]}") if pinned else (source, None)
+    path = without_secrets(url).partition("?")[0]  # its end names the file, and so the sentences' source
+    return [download(url, checksum=checksum, name=unquote(path))]
 
 
 def _download_dataset(source: str, language: str | None) -> list[Path]:

@@ -1,60 +1,84 @@
 """From the sources of `--text` to the files that hold text, each with the name that its sentences give as source."""
 
 import logging
+import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from ...common.files import distinct_files, open_text, plain_name, plain_suffix
-from ...common.tables import NoHeaderError
-from ..documents import JSON_SUFFIXES, is_other_kind, read_documents
+from ...common.errors import UserError
+from ...common.files import distinct_files, plain_name, plain_suffix
+from ..readers.faults import STRAY_FILES
+from ..readers.formats import BY_SUFFIX, named_reader, start_of
 from ..readers.pieces import InputFile
-from ..storage.exporting import EXPORTED_FILES
 from .sources import fetch_files
 
 logger = logging.getLogger(__name__)
 
 _SHOWN = 5
-_SEARCHED_CHARACTERS = 2**20
-# What `disrex extract` and `disrex export` write.
-_OWN_LINE = re.compile(r'\{"head": .*"evidence": \[|\{"(text|token)": (?>.*?"h": \{).*"pos": ')
+_SEARCHED_BYTES = 2**16
+# Files that stand beside text in folders. Many hold letters too, and would be taken for plain text.
+_OTHER_SUFFIXES = re.compile(
+    r"\.(doc|od[tsp]|rtf|epub|pptx?|xlsx?|eml|msg|mht(ml)?|css|js|download|py|ipynb|toml|ya?ml|ini|db|nt|ttl|ann"
+    r"|png|jpe?g|gif|svg|tiff?|webp|bmp|heic|ico|mp[34]|wav|mov|zip|tar|tgz|7z|zst|rar)"
+)
+# What `disrex extract` and `disrex export` write, and the pages of facts and reports.
+_OWN_OUTPUT = re.compile(
+    r'\{"head": .*"evidence": \[|\{"(text|token)": (?>.*?"h": \{).*"pos": '
+    r'|(?is:<!doctype html>.{0,1000}<meta name="generator" content="disrex)'
+)
 
 
-def text_files(sources: Sequence[str | Path], language: str, column: str = "text") -> list[InputFile]:
-    """Where a folder or a glob holds some text, its other files are passed over, with a warning."""
+def text_files(
+    sources: Sequence[str | Path], language: str, *, format: str | None = None, tally: Counter[str] | None = None
+) -> list[InputFile]:
+    """Where a folder or a glob holds several files, they are optional, and its strays are left out and counted.
+
+    `format` names the format of all the files, which is otherwise recognised.
+    """
+    if format:
+        named_reader(format)
     paths: list[Path] = []
+    required: set[Path] = set()
     for source in sources:
         found = fetch_files([source], language)
-        strays = {path for path in found if _is_stray(path, column)}
-        if strays and len(strays) < len(found):
-            kinds = Counter(plain_suffix(path) for path in sorted(strays)).most_common()
+        if len(found) == 1:
+            required.add(found[0].resolve())
+        elif strays := set(filter(_is_stray, found)):
+            if len(strays) == len(found):
+                raise UserError(f"{source} holds no text that disrex reads, only {_kinds(strays)}.")
             logger.warning(
-                "Passed over what is not text, has no %r column or is disrex's own output, in %s: %s, such as %s.",
-                column,
+                "Passed over what is not text, cannot be opened or is disrex's own output, in %s: %s.",
                 source,
-                ", ".join(f"{count:,} {suffix}" for suffix, count in kinds),
-                ", ".join(path.name for path in sorted(strays)[:_SHOWN]),
+                _kinds(strays),
             )
             found = [path for path in found if path not in strays]
+            if tally is not None:
+                tally[STRAY_FILES] += len(strays)
         paths += found
     paths = distinct_files(paths) if len(sources) > 1 else paths
-    return [InputFile.at(path, name) for path, name in zip(paths, _distinct_names(paths), strict=True)]
+    return [
+        InputFile.at(path, name)._replace(format=format, is_optional=not (required and path.resolve() in required))
+        for path, name in zip(paths, _distinct_names(paths), strict=True)
+    ]
 
 
-def _is_stray(path: Path, column: str) -> bool:
-    """Tables and JSON may hold text, or anything else. A fault in one that has the column is for its reader to name."""
-    if (suffix := plain_suffix(path)) in (".csv", ".tsv"):
-        try:
-            next(read_documents(path, column=column), None)
-        except NoHeaderError:
-            return True
-    elif suffix in JSON_SUFFIXES or plain_name(path) in EXPORTED_FILES.values():
-        with open_text(path) as file:
-            start = file.read(_SEARCHED_CHARACTERS)
-        lacks_text = f'"{column.lower()}"' not in start.lower()
-        return bool(_OWN_LINE.match(start)) or (suffix in JSON_SUFFIXES and lacks_text)
-    return is_other_kind(path)
+def _is_stray(path: Path) -> bool:
+    suffix = plain_suffix(path)
+    if not os.access(path, os.R_OK) or (suffix not in BY_SUFFIX and _OTHER_SUFFIXES.fullmatch(suffix)):
+        return True
+    try:
+        return bool(_OWN_OUTPUT.match(start_of(path, _SEARCHED_BYTES)))
+    except UserError:  # it is for its reader to name
+        return False
+
+
+def _kinds(paths: Collection[Path]) -> str:
+    in_order = sorted(paths)
+    suffixes = Counter(plain_suffix(path) or "without a suffix" for path in in_order)
+    counts = ", ".join(f"{count:,} {suffix}" for suffix, count in suffixes.most_common())
+    return f"{counts}, such as {', '.join(path.name for path in in_order[:_SHOWN])}"
 
 
 def _distinct_names(paths: Sequence[Path]) -> list[str]:

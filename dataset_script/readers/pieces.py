@@ -25,9 +25,8 @@ from ...common.files import (
     plain_suffix,
 )
 from ...common.machine import available_cores
-from ...common.output import replacing
 from ...common.progress import progress_bar
-from ..jobs.cache import Cache
+from ..jobs.cache import Cache, kept_json
 
 Record = TypeVar("Record")
 
@@ -39,11 +38,17 @@ _PIECES = 2_000  # of one file, at most
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".zst", ".rar")
 
 
+class ChangedFileError(UserError):
+    """A file is no longer the one whose digest was taken."""
+
+
 class InputFile(NamedTuple):
     path: Path
     name: str  # the source of documents that give none
     digest: str = ""
     stamp: tuple[int, int] | None = None  # its size and time when the digest was taken
+    format: str | None = None  # the name that the user gave it, if any
+    is_optional: bool = False  # it is one of a folder's, so a fault in it does not stop the work
 
     @classmethod
     def at(cls, path: Path, name: str = "") -> "InputFile":
@@ -53,7 +58,7 @@ class InputFile(NamedTuple):
     def check_unchanged(self) -> None:
         """Otherwise its new content would be cached under its old digest."""
         if self.stamp not in (None, _stamp(self.path)):
-            raise UserError(f"{self.path} changed during the build. Run it again.")
+            raise ChangedFileError(f"{self.path} changed during the build. Run it again.")
 
 
 class Piece(NamedTuple):
@@ -93,10 +98,14 @@ class Format(Generic[Record]):
     boundary: re.Pattern[bytes] | str | None  # a file can be cut where this ends; or ROW_GROUPS; or not at all
 
 
-def first_line(path: Path) -> str:
-    """The start of the first line that is not blank."""
+def refuse_archive(path: Path) -> None:
     if plain_suffix(path) in _ARCHIVES:
         raise UserError(f"{path} is an archive. Unpack it first; only .gz, .bz2 and .xz files are read as they are.")
+
+
+def first_line(path: Path) -> str:
+    """The start of the first line that is not blank."""
+    refuse_archive(path)
     with open_text(path) as text:
         return text.read(2**12).lstrip().partition("\n")[0]
 
@@ -118,14 +127,24 @@ def plan_shards(
     filled = SHARD_BYTES
     for file in files:
         if (size := file.path.stat().st_size) > SHARD_BYTES:
-            shards += ([piece] for piece in _cut(file, format_of(file.path).boundary, cache))
+            try:
+                shards += [[piece] for piece in _cut(file, format_of(file.path).boundary, cache)]
+            except UserError:
+                if not file.is_optional:
+                    raise
+                shards.append([Piece(file)])  # its reader meets the fault again, and notes it
         elif filled < SHARD_BYTES:
             shards[-1].append(Piece(file))
         else:
             shards.append([Piece(file)])
             filled = 0
         filled += size
-    return [([(p.file.digest, p.path.name, p.file.name, p.start, p.end) for p in pieces], pieces) for pieces in shards]
+    return [(list(map(_key, pieces)), pieces) for pieces in shards]
+
+
+def _key(piece: Piece) -> object:
+    file = piece.file
+    return file.digest, file.path.name, file.name, file.format, file.is_optional, piece.start, piece.end
 
 
 def _cut(file: InputFile, boundary: re.Pattern[bytes] | str | None, cache: Cache) -> list[Piece]:
@@ -136,18 +155,13 @@ def _cut(file: InputFile, boundary: re.Pattern[bytes] | str | None, cache: Cache
         cuts = range(groups)[:: max(1, groups * 4 * SHARD_BYTES // file.path.stat().st_size)][1:]
     elif isinstance(boundary, re.Pattern) and file.path.suffix.lower() not in (".gz", ".xz"):  # they cannot seek
         plan = cache.path(file.digest, boundary.pattern, SHARD_BYTES, suffix=".json")
-        if not plan.exists():
-            content = json.dumps(_plan(file.path, boundary))
-            file.check_unchanged()
-            with replacing(plan) as partial:
-                partial.write_text(content)
-        cuts = json.loads(plan.read_bytes())["cuts"]
+        cuts = kept_json(plan, lambda: _plan(file, boundary))["cuts"]
     return [Piece(file, start or 0, end, plan) for start, end in itertools.pairwise([None, *cuts, None])]
 
 
-def _plan(path: Path, boundary: re.Pattern[bytes]) -> dict[str, Any]:
+def _plan(source: InputFile, boundary: re.Pattern[bytes]) -> dict[str, Any]:
     """A bz2 file, multistream or not, is decoded once on all cores to find its blocks. That also shows any damage."""
-    blocks = {}
+    path, blocks = source.path, {}
     if path.suffix.lower() == ".bz2":
         with open_bytes(path, available_cores()) as file, progress_bar(f"Indexing {path.name}", None, "MiB") as bar:
             while file.read(2**20):
@@ -160,6 +174,7 @@ def _plan(path: Path, boundary: re.Pattern[bytes]) -> dict[str, Any]:
         step, cuts = max(2 * SHARD_BYTES, size // _PIECES), [0]
         while (cut := _next_boundary(file, cuts[-1] + step, boundary, size)) < size:
             cuts.append(cut)
+    source.check_unchanged()
     return {"blocks": list(blocks.items()), "cuts": cuts[1:]}
 
 

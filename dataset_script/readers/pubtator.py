@@ -1,6 +1,7 @@
 """Reading PubTator files: titles and abstracts, each with lines for its mentions and relations."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from typing import NamedTuple
 from ...common.errors import UserError
 from ...common.files import MAX_RECORD_BYTES
 from ...common.json_lines import At
+from .document import Document, public_source
+from .pieces import Format, Piece
 
 TITLE_LINE = re.compile(r"[^|\t\n]+\|t\|")  # a file starts with one
 
@@ -40,6 +43,16 @@ class PubTatorDocument:
     line: int
     mentions: list[PubTatorMention] = field(default_factory=list)
     relations: list[PubTatorRelation] = field(default_factory=list)
+
+
+def _read(piece: Piece, tally: Counter[str]) -> Iterator[Document]:
+    """The text alone. A corpus marks only the types that it studies, so its mentions cannot stand in for NER."""
+    with piece.open() as lines:
+        for document in parse_pubtator(lines, piece.at):
+            yield Document(document.text, public_source(document.id))
+
+
+PUBTATOR = Format(_read, re.compile(rb"(?<=\n)(?=%b)" % TITLE_LINE.pattern.encode()))
 
 
 def parse_pubtator(lines: Iterable[str], at: At) -> Iterator[PubTatorDocument]:

@@ -20,6 +20,7 @@ CONTENTS = {
     "wiki_00": "".join(f'<doc id="1" title="A">\nA\n{text}\n</doc>\n' for text in TEXTS),
     "a.jsonl": "".join(json.dumps({"text": text}, ensure_ascii=False) + "\r\n" for text in TEXTS),
     "a.txt": "\n".join(TEXTS),
+    "corpus.txt": "".join(f"{i}|t|{text}\n{i}|a|\n{i}\t0\t4\tKöln\tCity\t1\n\n" for i, text in enumerate(TEXTS)),
 }
 
 
