@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 from ..common.errors import UserError, lack_of_room
+from ..common.interrupts import exit_status, interruptible
 from ..modeling.errors import ModelInputError
 from ..training.settings import PRESETS, TrainSettings
 from . import annotation_commands, build_command, dataset_commands, model_commands
@@ -72,12 +73,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        if report := command.run(**given):
+        with interruptible():
+            report = command.run(**given)
+        if report:
             print(report)
         sys.stdout.flush()
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interruption:
         print(f"\n{subparser.prog}: interrupted", file=sys.stderr)
-        return 130
+        return exit_status(interruption)
     except BrokenPipeError:  # as under `| head`; Python flushes standard output once more when it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

@@ -16,6 +16,7 @@ from ..common.output import check_replaceable, replacing
 from ..common.progress import progress_bar
 from ..dataset_script.documents import batches_of, read_documents, split_document
 from ..dataset_script.jobs import Cache, check_sources, is_remote, sources_by_language, text_files
+from ..dataset_script.readers.faults import report_faults
 from ..dataset_script.readers.pieces import InputFile, Piece
 from ..modeling.facts import Fact, Finding
 from .extractor import Extractor
@@ -77,7 +78,7 @@ def open_extractor(settings: ExtractSettings) -> Iterator[tuple[Extractor, Files
     with contextlib.closing(Extractor(languages=list(sources), **options)) as extractor:
         yield (
             extractor,
-            {language: text_files(own, language, settings.text_column) for language, own in sources.items()},
+            {language: text_files(own, language, format=settings.text_format) for language, own in sources.items()},
         )
 
 
@@ -141,4 +142,5 @@ def _from_bags(
 
 
 def _report(language: str, counts: Mapping[str, int]) -> None:
+    counts = report_faults(counts)
     logger.info("%s: %s", language, ", ".join(f"{n:,} {what}" for what, n in counts.items() if n) or "no text")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..common.errors import UserError
 from ..common.settings import Settings, option, precision_option
+from ..dataset_script.settings import text_format_option
 
 FORMATS = ("jsonl", "csv", "nt")
 
@@ -52,6 +53,7 @@ class ExtractorSettings(Settings):
 @dataclass(frozen=True, kw_only=True)
 class _Text(Settings):
     text: Sequence[str] = option(help="a language and its text, in any form that build reads", metavar="LANG=PATH")
+    text_format: str | None = text_format_option()
     text_column: str = option("text", help="where JSON Lines, Parquet and CSV files hold their text", metavar="NAME")
 
 
