@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 from ..common.errors import UserError, lack_of_room
+from ..common.interrupts import exit_status, interruptible
 from ..common.pipes import taking_pipes
 from ..modeling.errors import ModelInputError
 from ..training.settings import PRESETS, TrainSettings
@@ -73,14 +74,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        with taking_pipes():
+        with interruptible(), taking_pipes():
             report = command.run(**given)
         if report:
             print(report)
         sys.stdout.flush()
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interruption:
         print(f"\n{subparser.prog}: interrupted", file=sys.stderr)
-        return 130
+        return exit_status(interruption)
     except BrokenPipeError:  # as under `| head`; Python flushes standard output once more when it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
