@@ -4,29 +4,28 @@ import csv
 import itertools
 import re
 import unicodedata
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
+from .delimited import DELIMITERS, Row, first_cells, is_blank, read_cells
 from .errors import UserError
 from .files import open_text
 
-_DELIMITERS = "\t,;"
-_TITLE_LINES = 20  # the header is looked for this far down
+TITLE_LINES = 20  # the header is looked for this far down
 _FORMULA = re.compile(r"(?![+-][0-9]+(\.[0-9]+)?\Z)'*[=+\-@\t\r]")  # -1 is only a number
-# A quoted cell may hold tabs or line breaks, but with both it has swallowed other rows.
-_CELL = r'(?:"(?:[^"\n]++|"")*+"|"(?:[^"\t]++|"")*+"| *+[^"\t\n][^\t\n]*+| *+)(?![^\t\n])'
-_QUOTED_ROW = re.compile(rf"(?>{_CELL}\t)*+{_CELL}\n?")
-_OPEN_ROW = re.compile(rf'(?>{_CELL}\t)*+"(?:[^"\t]++|"")*+')
-_CELL_LINES = 1_000
-csv.field_size_limit(2**26)
 
 Columns = Mapping[str, Sequence[str]]  # our name for a column -> the other names that it may have
 
 
 class NoHeaderError(UserError):
     """No row near the top of a table names the columns that are needed."""
+
+
+class Header(NamedTuple):
+    line: int  # 0 where the file has none
+    delimiter: str
+    cells: list[str]
 
 
 class Table(NamedTuple):
@@ -39,9 +38,11 @@ class Table(NamedTuple):
 
 def show(value: Any) -> str:
     """A cell of a `Table` as text."""
+    if value is None:
+        return "-"
     if isinstance(value, float):
         return f"{value:.3f}"
-    return "-" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def read_table(
@@ -54,67 +55,56 @@ def read_table(
     """
     required = [name for name in columns if name not in optional]
     with open_text(path) as text:
-        top = list(itertools.islice(text, _TITLE_LINES))
-        found = _find_header(top, columns, required) or (headerless and _without_header(top, required))
-        if not found:
-            first = next((f" It starts with {line.strip()[:80]!r}." for line in top if line.strip()), "")
-            raise NoHeaderError(f"{path} needs a header row with the columns {', '.join(required)}.{first}")
-        skipped, delimiter, places, width = found
-        header = next(_reader([top[skipped - 1]], delimiter)) if skipped else None
-        if skipped > 1 and _is_row(top[skipped - 2], top[skipped - 1], delimiter):
-            raise UserError(
-                f"{path}, line {skipped - 1}: this row stands above the header. Move the header to the top, or "
-                "delete the line if it is a title."
-            )
-        least = max(places[name] for name in required) + 1
-        for line, cells in read_cells(path, itertools.chain(top[skipped:], text), delimiter, skipped):
-            if len(cells) != width:
-                if len(cells) < least or "".join(cells[width:]).strip():
-                    raise UserError(f"{path}, line {line}: expected {width} columns, but found {len(cells)}.")
-                cells += [""] * (width - len(cells))
-            if cells != header:  # files that were joined end to end repeat it
-                yield line, {name: cells[place] if verbatim else tidy(cells[place]) for name, place in places.items()}
+        top = list(itertools.islice(text, TITLE_LINES))
+        header = find_header(path, top, lambda cells: _places(cells, columns).keys() >= set(required))
+        if not header and headerless:
+            header = _implied_header(top, required)
+        if not header:
+            start = next((f" It starts with {line.strip()[:80]!r}." for line in top if line.strip()), "")
+            raise NoHeaderError(f"{path} needs a header row with the columns {', '.join(required)}.{start}")
+
+        places = _places(header.cells, columns)
+        last_required = max(places[name] for name in required)
+        rows = read_cells(path, itertools.chain(top[header.line :], text), header.delimiter, header.line)
+        for line, cells in fit_rows(path, rows, header.cells, last_required):
+            yield line, {name: cells[place] if verbatim else tidy(cells[place]) for name, place in places.items()}
 
 
-def read_cells(path: Path, lines: Iterable[str], delimiter: str, skipped: int = 0) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not blank, each with the number of its first line."""
-    reader = _reader(lines, delimiter, strict=True)
-    line = skipped + 1
-    try:
-        for cells in reader:
-            if "".join(cells).strip():
-                yield line, cells
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise UserError(f"{path}, line {line}: a quotation mark is out of place ({error}).") from error
+def find_header(path: Path, top: Sequence[str], is_header: Callable[[list[str]], object]) -> Header | None:
+    """The first of a file's top lines that passes the test, with the delimiter under which it does."""
+    for number, line in enumerate(top, start=1):
+        for delimiter in DELIMITERS:
+            cells = first_cells([line], delimiter)
+            if not is_header(cells):
+                continue
+            if number > 1 and _is_row(top[number - 2], line, delimiter):
+                raise above_header(f"{path}, line {number - 1}")
+            return Header(number, delimiter, cells)
+    return None
 
 
-def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> Any:
-    lines = _quoted_properly(lines) if delimiter == "\t" else lines
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+def above_header(place: str) -> UserError:
+    return UserError(
+        f"{place}: this row stands above the header. Move the header to the top, or delete the line if it is a title."
+    )
 
 
-def _quoted_properly(lines: Iterable[str]) -> Iterator[str]:
-    """Spreadsheets quote the cells of a TSV file, but most programs do not: there a quotation mark is only text."""
-    remaining, ahead = iter(lines), deque[str]()
-
-    def following() -> str:
-        return ahead.popleft() if ahead else next(remaining, "")
-
-    while line := following():
-        row = [line]
-        while '"' in line and len(row) < _CELL_LINES and _OPEN_ROW.fullmatch("".join(row)) and (more := following()):
-            row.append(more)
-        if '"' not in line or _QUOTED_ROW.fullmatch("".join(row)):
-            yield from row
-        else:
-            ahead.extendleft(row[:0:-1])
-            yield "\t".join('"' + cell.replace('"', '""') + '"' for cell in line.rstrip("\n").split("\t"))
+def fit_rows(path: Path | str, rows: Iterable[Row], header: list[str], last_required: int) -> Iterator[Row]:
+    """Rows with a cell for each of the header's. They may leave out those after the place `last_required`."""
+    width = len(header)
+    for line, cells in rows:
+        if len(cells) != width:
+            if len(cells) <= last_required or not is_blank(cells[width:]):
+                raise UserError(f"{path}, line {line}: expected {width} columns, but found {len(cells)}.")
+            cells += [""] * (width - len(cells))
+        if cells != header:  # files that were joined end to end repeat it
+            yield line, cells
 
 
 def tidy(cell: str) -> str:
     """A cell with composed accents and single, plain spaces, and without the apostrophe that `write_table` adds."""
-    cell = cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    if cell.startswith("'") and _FORMULA.match(cell):
+        cell = cell[1:]
     return " ".join(unicodedata.normalize("NFC", cell).split())
 
 
@@ -125,34 +115,33 @@ def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any
         writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
 
 
-def _find_header(
-    lines: list[str], columns: Columns, required: list[str]
-) -> tuple[int, str, dict[str, int], int] | None:
-    for (number, line), delimiter in itertools.product(enumerate(lines, 1), _DELIMITERS):
-        cells = [_column_key(cell) for cell in next(_reader([line], delimiter))]
-        places = {}
-        for name, others in columns.items():
-            if keys := [key for key in map(_column_key, (name, *others)) if key in cells]:
-                places[name] = cells.index(keys[0])
-        if places.keys() >= set(required):
-            return number, delimiter, places, len(cells)
-    return None
-
-
-def _is_row(line: str, header: str, delimiter: str) -> bool:
-    """Whether it fills three or more columns as the header does, as after sorting. A title has spaces after commas."""
-    cells, names = (next(_reader([text], delimiter), []) for text in (line, header))
-    is_prose = line.count(f"{delimiter} ") >= len(names) - 1 > header.count(f"{delimiter} ")
-    return len(cells) == len(names) and sum(bool(cell.strip()) for cell in cells) > 2 and not is_prose
-
-
-def _without_header(lines: list[str], required: list[str]) -> tuple[int, str, dict[str, int], int] | None:
-    for delimiter in _DELIMITERS:
-        first = next((cells for cells in _reader(lines, delimiter) if "".join(cells).strip()), [])
-        if len(first) >= len(required) and not "".join(first[len(required) :]).strip():
-            return 0, delimiter, {name: place for place, name in enumerate(required)}, len(required)
-    return None
+def _places(header: list[str], columns: Columns) -> dict[str, int]:
+    """Where each column stands that the header has. Of several names for one, the earliest in `columns` counts."""
+    keys = [_column_key(cell) for cell in header]
+    places = {}
+    for name, others in columns.items():
+        present = [key for key in map(_column_key, (name, *others)) if key in keys]
+        if present:
+            places[name] = keys.index(present[0])
+    return places
 
 
 def _column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", tidy(name).casefold())
+
+
+def _is_row(line: str, header: str, delimiter: str) -> bool:
+    """Whether it fills three or more columns as the header does, as after sorting. A title has spaces after commas."""
+    cells, names = first_cells([line], delimiter), first_cells([header], delimiter)
+    filled = sum(bool(cell.strip()) for cell in cells)
+    is_prose = line.count(f"{delimiter} ") >= len(names) - 1 > header.count(f"{delimiter} ")
+    return len(cells) == len(names) and filled >= 3 and not is_prose
+
+
+def _implied_header(top: list[str], required: list[str]) -> Header | None:
+    """For a file whose first row has just as many cells as there are required columns."""
+    for delimiter in DELIMITERS:
+        cells = first_cells(top, delimiter)
+        if len(cells) >= len(required) and is_blank(cells[len(required) :]):
+            return Header(0, delimiter, required)
+    return None

@@ -34,7 +34,7 @@ from .storage.record import NA, DatasetRecord
 from .storage.writing import new_dataset, write_dataset
 from .text.ner import find_pipelines, public_name, read_choices
 
-_PRIVATE_SETTINGS = ("text", "kb", "out", "workers", "executor", "sbatch", "cache")
+_PRIVATE_SETTINGS = ("text", "kb", "kb_format", "kb_columns", "out", "workers", "executor", "sbatch", "cache")
 
 
 def build(settings: BuildSettings) -> DatasetRecord:
@@ -67,7 +67,7 @@ def _align(
 ) -> DatasetRecord:
     """Create the tables that the writer reads, and describe them."""
     languages = list(text)
-    kb = KnowledgeBase(db, kb_files, languages, runner)
+    kb = KnowledgeBase(db, kb_files, languages, runner, settings)
     predicates = choose_predicates(db, settings.relations)
 
     column, common_nouns, inputs = settings.text_column, {}, {}
@@ -91,7 +91,7 @@ def _align(
     selection = select_pairs(db, predicates, languages, settings)
     expected = predicates if settings.relations else [predicate for _, predicate in selection.found if predicate != NA]
     report_rare_relations(selection.found, {*expected} - {*selection.predicates}, languages, settings.min_bags)
-    names = short_names(selection.predicates)
+    names = short_names(selection.predicates, kb.relation_labels)
     ordered = sorted(names, key=names.__getitem__)
     labels = {predicate: label for label, predicate in enumerate(ordered, start=1)}
     assemble_bags(db, labels, settings.max_sentences, settings.seed)

@@ -47,7 +47,7 @@ def _check(name: str, value: Any) -> Any:
             kind = {int: "a whole number", float: "a number", str: "a string"}[wanted]
             raise UserError(f"{name} must be {kind}, not {value!r}.")
         return value
-    if isinstance(value, dict) and name in ("text", "ner", "sbatch"):
+    if isinstance(value, dict) and name in ("text", "ner", "sbatch", "kb_columns"):
         if misplaced := types.keys() & value.keys():
             raise UserError(f"{min(misplaced)} stands inside [{name}]. Move it above the first table.")
         for key, items in value.items():

@@ -7,10 +7,11 @@ from pathlib import Path
 from ..common.errors import UserError
 from ..common.settings import option
 from .dataset_settings import CardSettings
+from .kb.settings import KbSettings
 
 
 @dataclass(frozen=True, kw_only=True)
-class BuildSettings(CardSettings):
+class BuildSettings(KbSettings, CardSettings):
     """Build a dataset from text and a knowledge base."""
 
     text: Sequence[str] = option(
@@ -18,7 +19,7 @@ class BuildSettings(CardSettings):
     )
     text_column: str = option("text", help="where JSON Lines, Parquet and CSV files hold their text", metavar="NAME")
     kb: Sequence[str | Path] = option(
-        (), help="N-Triples, a Wikidata dump, or a table of head, relation, tail; a path or URL", metavar="PATH"
+        (), help="a table of head, relation, tail, or RDF, or a Wikidata dump; a path or URL", metavar="PATH"
     )
     out: str | Path = option("disrex", help="the dataset folder to write", metavar="DIR")
     min_bags: int = option(

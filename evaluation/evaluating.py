@@ -28,7 +28,7 @@ def evaluate_model(settings: EvaluateSettings) -> dict[str, Any]:
     >>> evaluate_model(EvaluateSettings("runs/model", dataset="disrex", language="de"))["auc"]
     """
     if settings.gold:
-        return evaluate_facts(settings.model[0], settings.gold, settings.threshold)
+        return evaluate_facts(settings.model[0], settings.gold, settings.threshold, settings)
     files = [name for name in settings.model if Path(name).is_file()]
     folders = {name: locate(name, MODEL) for name in settings.model if name not in files}
     _check(settings, files, folders)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..common.errors import UserError
 from ..common.extracted import read_facts
+from ..dataset_script.kb import KbSettings
 from ..modeling.merging import spelling
 from .facts import MISTAKES, Fact, Gold, Verdict
 from .gold_files import read_gold
@@ -15,7 +16,9 @@ from .gold_files import read_gold
 _SHOWN = 10  # mistakes of each kind
 
 
-def evaluate_facts(found: str | Path, gold: str | Path, threshold: float | None = None) -> dict[str, Any]:
+def evaluate_facts(
+    found: str | Path, gold: str | Path, threshold: float | None = None, reading: KbSettings | None = None
+) -> dict[str, Any]:
     """Score a file that `disrex extract` wrote, against a table of facts or labelled documents.
 
     Returns `precision`, `recall` and `f1`, the same under `relations` for each, the ranking's average precision as
@@ -26,7 +29,7 @@ def evaluate_facts(found: str | Path, gold: str | Path, threshold: float | None 
     """
     if not Path(found).is_file():
         raise UserError(f"{found} is no file. --gold scores a file of facts, which `disrex extract --out` writes.")
-    truth = read_gold(Path(gold))
+    truth = read_gold(Path(gold), reading)
     facts = [fact for fact in _read(Path(found)) if threshold is None or fact["score"] >= threshold]
     relations = {spelling(fact.relation) for fact in truth.facts.values()}
     if len(relations) == 1:  # labels for one relation say nothing of the others

@@ -8,16 +8,16 @@ from typing import Any
 from ..common.errors import UserError
 from ..common.files import plain_suffix
 from ..common.json_lines import read_json_lines
-from ..dataset_script.kb import local_name, read_statements
+from ..dataset_script.kb import KbSettings, local_name, read_statements
 from .facts import Gold, GoldEntity, GoldFact
 
 _SHAPE = '{"entities": [{"id": "Q1", "names": ["Ulm"]}, ...], "facts": [[0, "country", 1]]}'
 
 
-def read_gold(path: Path) -> Gold:
+def read_gold(path: Path, reading: KbSettings | None = None) -> Gold:
     if not path.exists():
         raise UserError(f"There is no file at {path}.")
-    gold = _from_lines(path) if plain_suffix(path) in (".jsonl", ".ndjson") else _from_kb(path)
+    gold = _from_lines(path) if plain_suffix(path) in (".jsonl", ".ndjson") else _from_kb(path, reading)
     if not gold.facts:
         raise UserError(f"{path} holds no facts.")
     return gold
@@ -65,10 +65,10 @@ def _facts(document: Mapping[str, Any], entities: list[GoldEntity]) -> Iterator[
         yield GoldFact(entities[head], str(relation), entities[tail])
 
 
-def _from_kb(path: Path) -> Gold:
+def _from_kb(path: Path, reading: KbSettings | None) -> Gold:
     names: dict[str, list[str]] = {}
     triples = []
-    for kind, subject, predicate, value in read_statements(path):
+    for kind, subject, predicate, value in read_statements(path, reading):
         if kind in ("label", "alias"):
             names.setdefault(subject, []).append(value)
         elif kind == "fact":

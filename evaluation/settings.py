@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..common.errors import UserError
-from ..common.settings import Settings, option, precision_option
+from ..common.settings import option, precision_option
+from ..dataset_script.kb import KbSettings
 
 METRIC_PATH = str(Path(__file__).with_name("disrex_metrics.py"))  # for `evaluate.load`
 
 
 @dataclass(frozen=True)
-class EvaluateSettings(Settings):
+class EvaluateSettings(KbSettings):
     """Score and analyse a model, or compare several, on a split of a dataset; or score extracted facts."""
 
     model: Sequence[str | Path] = option(

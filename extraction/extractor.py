@@ -55,7 +55,7 @@ class Extractor:
         self.kb = None
         if settings.kb:
             self.kb = opened.enter_context(
-                open_knowledge_base(settings.kb, self.languages, dataset.get("common_nouns"))
+                open_knowledge_base(settings.kb, self.languages, dataset.get("common_nouns"), settings)
             )
         self.aliases = self.kb.aliases if self.kb else {}
         self._warn_of_mismatches(self.languages)
@@ -134,7 +134,8 @@ class Extractor:
             logger.warning("The KB has none of the model's relations by name or IRI, so every fact counts as new.")
 
     def _is_among(self, relation: str, predicates: Sequence[str]) -> bool:
-        names = (spelling_key(local_name(predicate)) for predicate in predicates)
+        labels = self.kb.relation_labels if self.kb else {}
+        names = (spelling_key(name) for p in predicates for name in (local_name(p), labels.get(p, p)))
         return self.relation_iris.get(relation) in predicates or spelling_key(relation) in names
 
     def _language(self, name: str) -> str:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from ..common.errors import UserError
 from ..common.settings import Settings, option, precision_option
+from ..dataset_script.kb import KbSettings
 
 FORMATS = ("jsonl", "csv", "nt")
 
 
 @dataclass(frozen=True)
-class ExtractorSettings(Settings):
+class ExtractorSettings(KbSettings):
     """What decides the facts in a text."""
 
     model: str | Path = option(help="a model folder or Hub id[@revision]", positional=True)

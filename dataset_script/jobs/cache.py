@@ -18,6 +18,7 @@ _LIBRARIES = (
     "babel",
     "pystemmer",
     "icu4py",
+    "openpyxl",
     "pyoxigraph",
     "regex",
     "spacy",

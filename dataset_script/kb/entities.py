@@ -8,11 +8,13 @@ import pyarrow as pa
 from ...common.errors import UserError
 from ..jobs.database import Database, scalar
 from .entity_types import choose_types, collect_types
+from .identifiers import PREFIX_IDS
 from .namesakes import join_namesakes
 
 
 def fuse_entities(db: Database, languages: Sequence[str]) -> None:
     """From `statements`, create `resources(resource, entity)`, `labels` and `entities(entity, id, name, type)`."""
+    _check_keys(db)
     collect_types(db)
     # Nodes are numbered from the best id to the worst, so the smallest node of a group names it.
     db.execute("""
@@ -25,7 +27,7 @@ def fuse_entities(db: Database, languages: Sequence[str]) -> None:
             SELECT resource, regexp_full_match(resource, 'Q[0-9]+') AS is_item, bool_or(is_redirect) AS is_redirect
             FROM (
                 SELECT subject AS resource, kind = 'redirect' AS is_redirect FROM statements
-                WHERE kind NOT IN ('inverse', 'one-way', 'type', 'instance', 'subclass')
+                WHERE kind NOT IN ('inverse', 'one-way', 'type', 'instance', 'subclass', 'relation')
                 UNION ALL
                 -- Wikidata links an item to hundreds of editions. Those that the KB says nothing else of are no nodes.
                 SELECT object, false FROM statements WHERE kind IN ('redirect', 'fact', 'raw') OR kind = 'same'
@@ -56,6 +58,11 @@ def fuse_entities(db: Database, languages: Sequence[str]) -> None:
             )
             EXCEPT SELECT unnest([subject, object]) FROM statements WHERE kind = 'fact'
         );
+        -- A table of facts cannot tell `D1` from a name. A table of entities has since shown that it is an id.
+        DELETE FROM labels USING (
+            SELECT entity, subject AS key, list(object) AS names FROM statements JOIN resources ON resource = subject
+            WHERE kind = 'key' GROUP BY ALL
+        ) keys WHERE labels.entity = keys.entity AND label NOT IN names AND (label = key OR suffix(key, ':' || label));
         -- A table of aliases gives no label for the spelling in its first column.
         INSERT INTO labels SELECT entity, '', name, true FROM (
             SELECT name FROM bare_names SEMI JOIN respelled ON resource = name WHERE NOT has_label
@@ -82,6 +89,18 @@ def fuse_entities(db: Database, languages: Sequence[str]) -> None:
         """,
         [list(languages)],
     )
+
+
+def _check_keys(db: Database) -> None:
+    """Two tables of a database both number their rows from 1, which would merge entities."""
+    clash = db.execute("""
+        SELECT subject, min(object), max(object) FROM statements
+        WHERE kind = 'key' AND regexp_full_match(subject, '\\d+')
+        GROUP BY subject HAVING count(DISTINCT lower(object)) > 1 ORDER BY subject
+    """).fetchone()
+    if clash:
+        number, one, other = clash
+        raise UserError(f"The id {number} is given to both {one!r} and {other!r}. {PREFIX_IDS}")
 
 
 def _fuse(nodes: int, items: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ...common.errors import UserError
 from ..jobs.database import Database
+from .iris import predicate_in, with_http
 from .relation_names import is_iri, local_name, short_names, spelling_key, usual_spellings
 
 logger = logging.getLogger(__name__)
@@ -19,7 +20,9 @@ _KNOWN_INVERSES = (
     ("influenced", "influencedBy"),
     ("parent", "child"),
     ("P155", "P156"),
+    ("broader", "narrower"),
 )
+_SKOS_RELATED = "http://www.w3.org/2004/02/skos/core#related"
 # Two relations are evidently inverse when this share of each one's facts is stored reversed under the other.
 EVIDENT_SHARE = 0.5
 EVIDENT_FACTS = 5
@@ -47,6 +50,8 @@ def collect_facts(db: Database) -> list[tuple[str, str]]:
     if not db.execute("SELECT 1 FROM facts LIMIT 1").fetchall():
         raise UserError("The knowledge base has no facts between entities. Add them to --kb.")
     declared, one_way = _declarations(db)
+    if _SKOS_RELATED in relations:
+        declared.add((_SKOS_RELATED, _SKOS_RELATED))
     guessed = {*_known_inverses(relations), *_evident_inverses(db)}
     pairs = declared | (guessed - {(predicate, predicate) for predicate in one_way})
     db.execute("CREATE TABLE one_way AS SELECT unnest($1::TEXT[]) AS predicate", [sorted(one_way)])
@@ -64,6 +69,12 @@ def collect_facts(db: Database) -> list[tuple[str, str]]:
     return [(first, second) for first, second in inverses if first <= second]
 
 
+def relation_labels(db: Database) -> dict[str, str]:
+    """The names that tables give to predicates, such as `place of birth` to Wikidata's P19."""
+    query = "SELECT subject, min(object) FROM statements WHERE kind = 'relation' GROUP BY subject"
+    return dict(db.execute(query).fetchall())
+
+
 def _name_predicates(db: Database) -> None:
     """Create `spelled(written, predicate, is_relation)`. A table's `birthPlace` is the relation of that name."""
     rows = db.execute(
@@ -71,8 +82,9 @@ def _name_predicates(db: Database) -> None:
     ).fetchall()
     is_relation = {written: default for written, default, _ in rows}
     usual = usual_spellings({written: uses for written, _, uses in rows})
-    names = short_names(written for written in is_relation if is_relation[written] and is_iri(written))
-    iris = {spelling_key(name): iri for iri, name in sorted(names.items())} | {name: iri for iri, name in names.items()}
+    relations = [written for written in is_relation if is_relation[written] and is_iri(written)]
+    names = sorted([*short_names(relations).items(), *short_names(relations, relation_labels(db)).items()])
+    iris = {spelling_key(name): iri for iri, name in names} | {name: iri for iri, name in names}
     predicates = [iris.get(written) or iris.get(spelling_key(written)) or usual[written] for written in is_relation]
     db.execute(
         """
@@ -133,12 +145,15 @@ def choose_predicates(db: Database, wanted: Sequence[str]) -> list[str]:
     is_relation: dict[str, bool] = dict(db.execute("FROM predicates").fetchall())
     if not wanted:
         return [predicate for predicate, default in is_relation.items() if default]
+    labels = relation_labels(db)
+    names = {predicate: (local_name(predicate), labels.get(predicate, predicate)) for predicate in is_relation}
     chosen: list[str] = []
     for name in wanted:
-        matches = [predicate for predicate in is_relation if name in (predicate, local_name(predicate))]
-        matches = matches or [p for p in is_relation if spelling_key(local_name(p)) == spelling_key(name)]
+        iri = with_http(predicate_in(name))
+        matches = [p for p in is_relation if iri == with_http(p) or name in names[p]]
+        matches = matches or [p for p in is_relation if spelling_key(name) in map(spelling_key, names[p])]
         if not matches:
-            close = difflib.get_close_matches(name, set(map(local_name, is_relation)))
+            close = difflib.get_close_matches(name, {labels.get(p) or local_name(p) for p in is_relation})
             hint = f" Did you mean {' or '.join(close)}?" if close else ""
             raise UserError(f"The knowledge base has no relation {name!r}.{hint}")
         chosen += [predicate for predicate in matches if is_relation[predicate]] or matches

@@ -12,21 +12,22 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ...common.files import plain_suffix
 from ...common.machine import default_workers
 from ..jobs.cache import Cache
-from ..jobs.database import Database, allow_memory, open_database, scalar, view_files
+from ..jobs.database import Database, allow_memory, open_database, scalar
 from ..jobs.shards import Counts, Runner
 from ..jobs.sources import fetch_files
-from ..readers.pieces import Format, InputFile, Piece, first_line, plan_shards
+from ..readers.pieces import InputFile, Piece, plan_shards
 from ..text.aliases import AliasIndex
 from .entities import drop_stray_aliases, fuse_entities
-from .fact_tables import FACT_TABLE
-from .facts import collect_facts
+from .facts import collect_facts, relation_labels
+from .formats import kb_format, start_of
+from .iris import with_http
+from .schemes import view_statements
+from .settings import KbSettings
+from .sheet_reading import check_named_columns
 from .spellings import CommonNouns, index_aliases
 from .statements import STATEMENTS, Statement
-from .triples import N_TRIPLES
-from .wikidata import WIKIDATA
 
 logger = logging.getLogger(__name__)
 
@@ -40,14 +41,22 @@ class Entity(NamedTuple):
 class KnowledgeBase:
     """Its tables stand in `db`. Entities go by the numbers that its aliases give to mentions."""
 
-    def __init__(self, db: Database, files: Sequence[InputFile], languages: Sequence[str], runner: Runner) -> None:
+    def __init__(
+        self, db: Database, files: Sequence[InputFile], languages: Sequence[str], runner: Runner, settings: KbSettings
+    ) -> None:
         wanted = sorted({*languages, "en", ""})
-        shards = [((key, wanted), (pieces, wanted)) for key, pieces in plan_shards(files, _kb_format, runner.cache)]
-        statements, self.counts = runner.run("Reading the KB", _read_shard, shards, STATEMENTS)
-        view_files(db, "statements", statements)
+        reading = KbSettings(kb_format=settings.kb_format, kb_columns=settings.kb_columns)  # no more is in the key
+        planned = plan_shards(files, functools.partial(kb_format, settings=reading), runner.cache)
+        shards = [((key, wanted, reading), (pieces, wanted, reading)) for key, pieces in planned]
+        statements, counts = runner.run("Reading the KB", _read_shard, shards, STATEMENTS)
+        tally = Counter({what: count for (_, what), count in counts.items()})
+        check_named_columns(tally, settings.named_columns())
+        self.counts: Counts = Counter({("kb", what): count for what, count in tally.items()})
+        view_statements(db, statements)
         allow_memory(db, rows=scalar(db, "SELECT count(*) FROM statements"))
         fuse_entities(db, languages)
         self.inverses = collect_facts(db)
+        self.relation_labels = relation_labels(db)
         if stray := drop_stray_aliases(db):
             self.counts["kb", "skipped: alias of an unknown entity"] = len(stray)
             logger.warning("%d aliases are of entities that have no label or fact, such as %r.", len(stray), stray[0])
@@ -100,7 +109,10 @@ class KnowledgeBase:
 
 @contextlib.contextmanager
 def open_knowledge_base(
-    sources: Sequence[str | Path], languages: Sequence[str], common: Mapping[str, CommonNouns] | None = None
+    sources: Sequence[str | Path],
+    languages: Sequence[str],
+    common: Mapping[str, CommonNouns] | None = None,
+    settings: KbSettings | None = None,
 ) -> Iterator[KnowledgeBase]:
     """The knowledge base that `--kb` names, for use outside a build. `common` is what a build learnt, by language.
 
@@ -109,33 +121,35 @@ def open_knowledge_base(
     """
     files, workers = list(map(InputFile.at, fetch_files(sources))), default_workers()
     with tempfile.TemporaryDirectory(prefix="disrex-") as scratch, open_database(Path(scratch), workers) as db:
-        kb = KnowledgeBase(db, files, languages, Runner(Path(scratch), Cache(), workers))
+        kb = KnowledgeBase(db, files, languages, Runner(Path(scratch), Cache(), workers), settings or KbSettings())
         for language in languages:
             kb.index(language, (common or {}).get(language, {}))
         yield kb
 
 
-def read_statements(path: Path) -> Iterator[Statement]:
-    """What one file says, as it stands: nothing is fused, and no inverse is added."""
-    return _kb_format(path).read(Piece.whole(path), Counter())
+def read_statements(path: Path, settings: KbSettings | None = None) -> Iterator[Statement]:
+    """What one file says, for comparing by name: nothing is fused, no inverse is added, and every IRI has http.
+
+    A fact's predicate is its label, where the file has given one.
+    """
+    settings = settings or KbSettings()
+    labels: dict[str, str] = {}
+    tally: Counter[str] = Counter()
+    for statement in kb_format(path, settings).read(Piece.whole(path), tally):
+        kind, subject, predicate, value = map(with_http, statement)
+        if kind == "relation":
+            labels[subject] = value
+        yield kind, subject, labels.get(predicate, predicate), value
+    check_named_columns(tally, settings.named_columns())
 
 
-def _kb_format(path: Path) -> Format[Statement]:
-    suffix, start = plain_suffix(path), first_line(path)[:1]
-    if suffix in (".csv", ".tsv"):
-        return FACT_TABLE
-    if start in ("[", "{"):
-        return WIKIDATA
-    return N_TRIPLES if suffix in (".nt", ".ttl") or start in ("", "<", "#", "_") else FACT_TABLE
-
-
-def _read_shard(shard: tuple[Sequence[Piece], Sequence[str]], counts: Counts) -> Iterator[Statement]:
-    pieces, languages = shard
+def _read_shard(shard: tuple[Sequence[Piece], Sequence[str], KbSettings], counts: Counts) -> Iterator[Statement]:
+    pieces, languages, settings = shard
     tally: Counter[str] = Counter()
     for piece in pieces:
-        if not piece.start and not first_line(piece.path):
+        if not piece.start and not start_of(piece.path):
             logger.warning("%s is empty.", piece.path)  # as some of DBpedia's are
-        for statement in _kb_format(piece.path).read(piece, tally):
+        for statement in kb_format(piece.path, settings).read(piece, tally):
             if statement[0] in ("label", "alias") and statement[2] not in languages:
                 tally["skipped: label in another language"] += 1
             else:

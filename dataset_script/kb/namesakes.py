@@ -37,6 +37,7 @@ def _join_exact(db: Database) -> None:
             SELECT object AS name, min(entity) AS namesake FROM statements JOIN resources ON resource = subject
             WHERE kind = 'label' AND subject != object
                 AND object IN (SELECT subject FROM statements WHERE kind = 'named')
+                AND object NOT IN (SELECT subject FROM statements WHERE kind = 'key')
             GROUP BY name HAVING min(entity) = max(entity)
         ) WHERE resource = name
     """)

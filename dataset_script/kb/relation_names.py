@@ -24,9 +24,9 @@ def local_name(predicate: str) -> str:
     return _segments(predicate)[-1]
 
 
-def short_names(predicates: Iterable[str]) -> dict[str, str]:
-    """Each predicate's local name, with a prefix such as `property:` only where two would collide."""
-    names = {predicate: local_name(predicate) for predicate in predicates}
+def short_names(predicates: Iterable[str], labels: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Each predicate's label or else its local name, with a prefix such as `property:` only where two would collide."""
+    names = {predicate: (labels or {}).get(predicate) or local_name(predicate) for predicate in predicates}
     for longer in (lambda predicate: ":".join(_segments(predicate)[-2:]), lambda predicate: predicate):
         uses = Counter([NA, *names.values()])
         names = {predicate: longer(predicate) if uses[name] > 1 else name for predicate, name in names.items()}

@@ -1,7 +1,5 @@
 """What every reader of a knowledge base gives."""
 
-import re
-
 import pyarrow as pa
 
 # kind        subject    predicate   object
@@ -19,16 +17,11 @@ import pyarrow as pa
 # schema      a class or predicate
 # named       a resource that a table gives by its name and without an id
 # id          a resource that a table gives by an id, and by no other name
+# key         resource               its name       (it is a mere id, though facts may give it as if a name)
+# relation    predicate              its name
 # ambiguous   a disambiguation page
 STATEMENTS = pa.schema([(name, pa.string()) for name in ("kind", "subject", "predicate", "object")])
 Statement = tuple[str, str, str, str]
-
-_WIKIDATA = re.compile(r"https?://(?:(?:www\.)?wikidata\.org/(?:entity|wiki)|wikidata\.dbpedia\.org/resource)/(Q\d+)")
-
-
-def wikidata_id(iri: str) -> str | None:
-    """`Q64` for any of that item's IRIs."""
-    return item[1] if "wikidata" in iri and (item := _WIKIDATA.fullmatch(iri)) else None
 
 
 def primary_language(tag: str | None) -> str:

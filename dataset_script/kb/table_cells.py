@@ -1,19 +1,14 @@
-"""What a table's cells say of an entity: its id, its aliases and its types."""
+"""What a table's cells say of an entity: its aliases and its types."""
 
 import re
 from collections.abc import Iterator
 
 from .identifiers import given_id
-from .iris import resource_of
+from .iris import ITEM, resource_in
 from .relation_names import is_iri
-from .statements import Statement, wikidata_id
+from .statements import Statement
 
 _BETWEEN_NAMES = re.compile("[|;]")
-_ITEM = re.compile(r"Q\d+")
-
-
-def resource_in(cell: str) -> str:
-    return wikidata_id(cell) or cell
 
 
 def aliases_in(cell: str, resource: str, language: str = "") -> Iterator[Statement]:
@@ -23,8 +18,8 @@ def aliases_in(cell: str, resource: str, language: str = "") -> Iterator[Stateme
 def types_in(cell: str, resource: str) -> Iterator[Statement]:
     """An IRI or a Wikidata id is a class, which has a name of its own. `NULL` and the like are no types."""
     for name in _listed(cell):
-        if is_iri(name) or _ITEM.fullmatch(name):
-            yield "instance", resource, "", resource_of(name)
+        if is_iri(name) or ITEM.fullmatch(name):
+            yield "instance", resource, "", resource_in(name)
         elif given := given_id(name):
             yield "type", resource, "", given
 

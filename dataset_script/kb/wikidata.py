@@ -8,10 +8,10 @@ from ...common.errors import UserError
 from ...common.json_lines import json_object
 from ...modeling.sentences import clean
 from ..readers.pieces import LINES, Format, Piece, first_line
+from .iris import WIKIDATA_PROPERTY
 from .statements import Statement, primary_language
 
-_PROPERTY = "http://www.wikidata.org/prop/direct/"  # as in Wikidata's own N-Triples
-_ADVICE = "Give your own facts as a CSV file with the columns head, relation, tail."
+_ADVICE = "For your own facts in JSON, pass --kb-format json."
 _DISAMBIGUATION_PAGE = ("P31", "Q4167410")
 
 
@@ -61,4 +61,4 @@ def _facts(item: dict[str, Any], tally: Counter[str]) -> Iterator[Statement]:
             elif (predicate, tail := value.get("id") or f"Q{value['numeric-id']}") == _DISAMBIGUATION_PAGE:
                 yield "ambiguous", item["id"], "", ""
             else:
-                yield "fact", item["id"], _PROPERTY + predicate, tail
+                yield "fact", item["id"], WIKIDATA_PROPERTY + predicate, tail

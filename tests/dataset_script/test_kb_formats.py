@@ -11,6 +11,7 @@ from disrex.dataset_script.kb.triples import N_TRIPLES
 from disrex.dataset_script.readers.pieces import Piece
 
 DRUGS = ["Aspirin relieves a migraine.", "ASA thins the blood, as warfarin does.", "Warfarin prevents stroke."]
+HEADER = "head,relation,tail"
 TABLE = ["aspirin,treats,migraine", "warfarin,prevents,stroke", "warfarin,interacts with,aspirin"]
 
 
@@ -24,8 +25,8 @@ def build_with(folder, files, text, **settings):
 @pytest.mark.parametrize(
     "files",
     [
-        {"kb.csv": ["head,relation,tail", *TABLE], "aliases.csv": ["Entity;Alias;Language", "aspirin;ASA;English"]},
-        {"kb.tsv": [row.replace(",", "\t") for row in (*TABLE, "aspirin,alias,ASA")]},
+        {"kb.csv": [HEADER, *TABLE], "aliases.csv": ["Entity;Alias;Language", "aspirin;ASA;English"]},
+        {"kb.tsv": [row.replace(",", "\t") for row in (HEADER, *TABLE, "aspirin,alias,ASA")]},
         {"kb.txt": ["Subject,Predicate,Object,Head aliases", f"{TABLE[0]},ASA | Aspro", *TABLE[1:]]},
     ],
 )
@@ -40,7 +41,7 @@ def test_a_table_of_facts_with_aliases(tmp_path, files):
 def test_a_relation_is_one_however_it_is_typed(tmp_path):
     table = ["Ann,Spouse,Bob", "Cy,birth place,Ulm", "Di,birth place,Ulm", "Ed,Birth_Place.,Ulm", "Flo,N/A,Ulm"]
     text = ["Ann and Bob.", *(f"{name} of Ulm." for name in ("Cy", "Di", "Ed", "Flo"))]
-    found = facts(build_with(tmp_path, {"kb.csv": table}, text, relations=["birthPlace", "spouse"]))
+    found = facts(build_with(tmp_path, {"kb.csv": [HEADER, *table]}, text, relations=["birthPlace", "spouse"]))
     assert found == {("Ann", "Bob"): ["Spouse"], ("Bob", "Ann"): ["Spouse"]} | {
         (name, "Ulm"): ["birth place"] for name in ("Cy", "Di", "Ed")
     }
@@ -68,7 +69,10 @@ def test_a_kb_with_many_broken_lines_is_refused(tmp_path):
 def test_a_domain_that_stock_ner_misses_is_told_so_and_works_with_its_own_pipeline(tmp_path, spacy_models, caplog):
     import spacy
 
-    files, text = {"kb.csv": TABLE}, ["Take aspirin for a migraine.", "Some use warfarin against stroke or migraine."]
+    files, text = (
+        {"kb.csv": [HEADER, *TABLE]},
+        ["Take aspirin for a migraine.", "Some use warfarin against stroke or migraine."],
+    )
     with pytest.raises(UserError, match="--ner none would keep some"):
         build_with(tmp_path, files, text, ner="spacy")
     assert "rejected most in en: migraine (2), aspirin (1), stroke (1), warfarin (1)" in caplog.text
@@ -98,7 +102,7 @@ def test_tables_and_triples_add_to_dbpedia_by_its_ids(tmp_path):
 def test_a_name_without_an_id_joins_its_namesake_and_a_stray_alias_does_not_link(tmp_path):
     files = {
         "kb.nt": [*labels("Ulm Germany"), triple("Ulm", "country", "Germany")],
-        "more.csv": ["Acme,country,Germany"],
+        "more.csv": [HEADER, "Acme,country,Germany"],
         "aliases.csv": ["entity,alias", "Germany,FRG", "Gremany,BRD"],
     }
     dataset = build_with(tmp_path, files, ["Acme is in the FRG, or BRD.", "Ulm is in Germany."], na_share=0.9)
@@ -138,11 +142,12 @@ def test_a_wikidata_dump(tmp_path):
     ("name", "lines", "message"),
     [
         ("all.json", WIKIDATA[:-1], "all.json is cut off"),
-        ("all.json", ['{"head": "Ulm"}'], "line 1: this is not one entity of a Wikidata dump"),
-        ("kb.csv", ["a,b,c,d"], "needs a header row with the columns head, relation, tail"),
-        ("kb.csv", ["head,tail,kind", "Ulm,Germany,country"], "all the columns"),
+        ("all.json", ['{"labels": {}}'], "line 1: this is not one entity of a Wikidata dump"),
+        ("kb.csv", ["a,b,c,d"], "which column is which"),
+        ("kb.csv", ["head,tail,kind", "Ulm,Germany,country"], "which column is which"),
         ("kb.csv", ["head,relation,tail", "Ulm,country"], "kb.csv, line 2"),
-        ("kb.ttl", ["@prefix a: <http://a.org/> .", "a:b a:c a:d ."], "not N-Triples"),
+        ("kb.nt", ["a:b a:c a:d ."], "not N-Triples"),
+        ("kb.ttl", ["@prefix a: <http://a.org/> .", "a:b b:c a:d ."], "as Turtle: .* line 2"),
         ("kb.zip", ["PK"], "Unpack it"),
     ],
 )
@@ -191,7 +196,7 @@ def test_real_dbpedia_files(shared, pattern, expected):
     tally, paths = Counter(), list((shared / "formats").glob(pattern))
     kinds = Counter(statement[0] for path in paths for statement in N_TRIPLES.read(Piece.whole(path), tally))
     assert paths and kinds == expected and not tally["skipped: syntax error"]
-    assert tally.pop("triples") == tally.total() + kinds.total()
+    assert tally.pop("triples", 0) == tally.total() + kinds.total()
 
 
 def test_the_real_kb_files_load_together(shared):

@@ -15,18 +15,17 @@ from disrex.dataset_script.readers.wikitext import render_wikitext
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("kb.csv", "Source,Target,Label\naspirin,migraine,treats\n", "needs a header"),
         (
             "kb.csv",
             "head_id,head,relation,tail_id,tail\n1,aspirin,treats,2,gout\n2,heparin,treats,3,stroke\n",
             "id 2 is",
         ),
-        ("kb.csv", "drug,relation,disease\naspirin,treats,migraine\n", "needs a header"),
-        ("kb.csv", "\n\nSource,Target,Label\naspirin,migraine,treats\n", "needs a header"),
-        ("kb.csv", "Source,Target,Type,Label\naspirin,gout,Directed,treats\n", "under type or label"),
+        ("kb.csv", "drug,relation,disease\naspirin,treats,migraine\n", "which column"),
+        ("kb.csv", "\n\nDrug,Disease,Effect\naspirin,migraine,treats\n", "which column"),
+        ("kb.csv", "Source,Target,Type,Label\naspirin,gout,Directed,treats\n", "which column"),
         ("kb.csv", "aspirin,treats,gout\nhead,relation,tail\nzinc,treats,colds\n", "line 1: this row stands above"),
-        ("kb.csv", "entity,language\naspirin,en\n", "aliases needs the columns entity, alias"),
-        ("kb.json", '[{"head": "aspirin"}]', "your own facts as a CSV file"),
+        ("kb.csv", "entity,language\naspirin,en\n", "for aliases: entity, alias"),
+        ("kb.json", '[{"head": "aspirin"}]', "which column"),
         ("kb.nt.gz", "", "kb.nt.gz is damaged"),
     ],
 )

@@ -4,6 +4,7 @@ from corpus import RESOURCE, facts, labels, triple, write_lines
 from disrex.dataset_script import BuildSettings, StoredDataset, build
 from disrex.dataset_script.kb import open_knowledge_base
 
+PLAIN = "head,relation,tail"
 TYPED = "head,head_type,relation,tail"
 WITH_IDS = "head_id,head,relation,tail"
 
@@ -23,7 +24,7 @@ def rows(*heads):
 
 
 def test_facts_of_two_spellings_meet_in_one_entity(tmp_path):
-    table = write_lines(tmp_path / "kb.csv", ["Aspirin,treats,migraine", "aspirin,prevents,stroke"])
+    table = write_lines(tmp_path / "kb.csv", [PLAIN, "Aspirin,treats,migraine", "aspirin,prevents,stroke"])
     text = write_lines(tmp_path / "en.txt", ["Doctors give aspirin for migraine.", "Aspirin lowers stroke."])
     settings = {"ner": "none", "min_bags": 0, "na_share": 0, "workers": 1, "out": tmp_path / "out"}
     build(BuildSettings(text=f"en={text}", kb=table, **settings))
@@ -34,7 +35,7 @@ def test_facts_of_two_spellings_meet_in_one_entity(tmp_path):
 @pytest.mark.parametrize("step", [1, -1])
 def test_the_id_and_the_name_do_not_depend_on_the_order(tmp_path, step):
     table = rows("aspirin", "ASPIRIN", "Aspirin", "москва", "Москва", "NEW YORK", "new york")[::step]
-    assert entities_of(tmp_path, {"kb.csv": table}) == {
+    assert entities_of(tmp_path, {"kb.csv": [PLAIN, *table]}) == {
         "Aspirin": ("Aspirin", ["ASPIRIN", "Aspirin", "aspirin"]),
         "Москва": ("Москва", ["Москва", "москва"]),
         "new york": ("new york", ["NEW YORK", "new york"]),
@@ -43,11 +44,14 @@ def test_the_id_and_the_name_do_not_depend_on_the_order(tmp_path, step):
 
 def test_short_names_keep_their_case(tmp_path):
     names = ["US", "us", "CO", "Co", "co", "AIDS", "aids", "P53", "p53"]
-    assert entities_of(tmp_path, {"kb.csv": rows(*names)}) == {name: (name, [name]) for name in names}
+    assert entities_of(tmp_path, {"kb.csv": [PLAIN, *rows(*names)]}) == {name: (name, [name]) for name in names}
 
 
 def test_a_table_of_aliases_joins_in_any_case_and_leaves_the_id(tmp_path):
-    files = {"kb.csv": rows("aspirin"), "aliases.csv": ["entity,alias", "Aspirin,ASA", "Stray,Lost", "stray,Gone"]}
+    files = {
+        "kb.csv": [PLAIN, *rows("aspirin")],
+        "aliases.csv": ["entity,alias", "Aspirin,ASA", "Stray,Lost", "stray,Gone"],
+    }
     assert entities_of(tmp_path, files) == {"aspirin": ("aspirin", ["ASA", "Aspirin", "aspirin"])}
 
 

@@ -71,7 +71,7 @@ def test_building(reader, spacy_models):
         "few.txt",
         "London is in England.\n\nWe gave aspirin for migraine.\n\nWe gave warfarin for stroke or migraine.\n",
     )
-    write("few.csv", "London,country,England\naspirin,treats,migraine\nwarfarin,prevents,stroke\n")
+    write("few.csv", "head,relation,tail\nLondon,country,England\naspirin,treats,migraine\nwarfarin,prevents,stroke\n")
     printed = reader.shell("disrex build --text en=few.txt --kb few.csv --ner spacy --out few", status=1)
     assert rejected in printed and refused in printed
 
