@@ -8,6 +8,7 @@ from typing import Any
 from ..common.errors import UserError
 from ..common.settings import option
 from .dataset_settings import CardSettings
+from .kb.settings import KbSettings
 
 
 def text_format_option() -> Any:
@@ -20,7 +21,7 @@ def text_format_option() -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class BuildSettings(CardSettings):
+class BuildSettings(KbSettings, CardSettings):
     """Build a dataset from text and a knowledge base."""
 
     text: Sequence[str] = option(
@@ -29,7 +30,7 @@ class BuildSettings(CardSettings):
     format: str | None = text_format_option()
     text_column: str = option("text", help="where JSON Lines, Parquet and CSV files hold their text", metavar="NAME")
     kb: Sequence[str | Path] = option(
-        (), help="N-Triples, a Wikidata dump, or a table of head, relation, tail; a path or URL", metavar="PATH"
+        (), help="a table of head, relation, tail, or RDF, or a Wikidata dump; a path or URL", metavar="PATH"
     )
     out: str | Path = option("disrex", help="the dataset folder to write", metavar="DIR")
     min_bags: int = option(

@@ -27,6 +27,7 @@ _LIBRARIES = (
     "babel",
     "pystemmer",
     "icu4py",
+    "openpyxl",
     "pyoxigraph",
     "pypdfium2",
     "python-docx",
