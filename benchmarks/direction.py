@@ -27,7 +27,9 @@ def main() -> None:
     dataset, model = StoredDataset(args.dataset), BagRelationModel.from_pretrained(args.model).to(best_device())
     one_way = one_way_relations(dataset)
     rows = [row for row in dataset.rows("test") if one_way & set(row["relations"])]
-    reverse = [{"sentences": [s | {"head": s["tail"], "tail": s["head"]} for s in row["sentences"]]} for row in rows]
+    reverse = [
+        row | {"sentences": [s | {"head": s["tail"], "tail": s["head"]} for s in row["sentences"]]} for row in rows
+    ]
     facts, right = Counter[str](), Counter[str]()
     for row, forward, backward in zip(rows, model.predict(rows), model.predict(reverse), strict=True):
         for name in (dataset.record.relations[label] for label in one_way & set(row["relations"])):

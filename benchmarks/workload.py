@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from disrex.common.errors import UserError
 from disrex.dataset_script import ImportSettings, StoredDataset, import_dataset
-from disrex.dataset_script.importers.labelled_files import read_instances
+from disrex.dataset_script.importers.labelled_files import read_sentences
 
 LANGUAGES = ("en", "fr", "es", "de")
 SENTENCES_PER_BAG = 2.38
@@ -23,11 +22,10 @@ Bag = tuple[str, list[Sentence]]  # with its relation
 
 def read_bags(path: Path, language: str) -> Iterator[Bag]:
     """Each labelled sentence of a file that `disrex import` reads, as a bag."""
-    for _, row in read_instances(path):
-        if not isinstance(row, UserError):
-            spans = {"head": [row.head.start, row.head.end], "tail": [row.tail.start, row.tail.end]}
-            if all(row.text[slice(*span)].strip() for span in spans.values()):
-                yield row.relation, [{"text": row.text, "language": language} | spans]
+    for row in read_sentences(path):
+        spans = {"head": [row.head.start, row.head.end], "tail": [row.tail.start, row.tail.end]}
+        if all(row.text[slice(*span)].strip() for span in spans.values()):
+            yield row.relation, [{"text": row.text, "language": language} | spans]
 
 
 def read_relx(folder: Path) -> list[Sentence]:
@@ -62,6 +60,8 @@ def import_bags(bags: Iterable[Bag], folder: Path) -> StoredDataset:
         for number, (relation, sentences) in enumerate(bags):
             for sentence in sentences:
                 ends = {end[0]: {"id": f"{end[0]}{number}", "pos": sentence[end]} for end in ("head", "tail")}
+                for entity in ends.values():
+                    entity["name"] = sentence["text"][slice(*entity["pos"])]
                 line = {"text": sentence["text"], "language": sentence["language"], "relation": relation} | ends
                 file.write(f"{json.dumps(line)}\n")
     import_dataset(ImportSettings(train=folder / "train.txt", out=folder / "dataset"))

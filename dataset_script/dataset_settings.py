@@ -8,6 +8,10 @@ from ..common.errors import UserError
 from ..common.settings import Settings, option
 
 OFFICIAL = "official"
+IMPORT_FORMATS = (
+    *("opennre", "tacred", "fewrel", "nyt", "relx-distant", "semeval", "label-first", "tagged-json", "table"),
+    *("brat", "docred", "spert", "prodigy", "pubtator", "documents"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,18 +29,19 @@ class CardSettings(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class ImportSettings(CardSettings):
-    """Make a dataset from the DiS-ReX release, OpenNRE lines, RELX-Distant or <e1> tagged sentences."""
+    """Make a dataset from the DiS-ReX release, or from labelled sentences or documents."""
 
     source: str | Path | None = option(
         None,
         help=f"a file, folder, glob, archive or URL, or `{OFFICIAL}` to download DiS-ReX from Zenodo; "
-        "files not named after a split are split 70:10:20",
+        "files not named after a split are split by disrex",
         positional=True,
     )
     train: str | Path | None = option(None, help="the training split", metavar="PATH")
     validation: str | Path | None = option(None, help="the validation split", metavar="PATH")
     test: str | Path | None = option(None, help="the test split", metavar="PATH")
     language: str | None = option(None, help="the language of lines and files that name none", metavar="LANG")
+    format: str | None = option(None, help="of every file (default: known from its start)", choices=IMPORT_FORMATS)
     out: str | Path = option("disrex", help="the dataset folder to write", metavar="DIR")
     skip_invalid: bool = option(False, help="count and skip invalid lines instead of stopping at the first")
 

@@ -1,71 +1,80 @@
-"""Reading true facts, from labelled documents or from anything that `--kb` takes."""
+"""Reading true facts, from anything that `disrex import` or `--kb` takes, or from JSON Lines of facts."""
 
+import contextlib
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from ..common.errors import UserError
-from ..common.files import plain_suffix
+from ..common.files import find_files, plain_suffix
 from ..common.json_lines import read_json_lines
+from ..dataset_script import importers
 from ..dataset_script.kb import local_name, read_statements
+from ..dataset_script.storage.record import NA
 from .facts import Gold, GoldEntity, GoldFact
 
-_SHAPE = '{"entities": [{"id": "Q1", "names": ["Ulm"]}, ...], "facts": [[0, "country", 1]]}'
+_Part = tuple[Sequence[GoldFact], Iterable[str]]  # some facts, and the names of the entities around them
 
 
 def read_gold(path: Path) -> Gold:
+    """From a file, or from a folder such as brat's."""
     if not path.exists():
         raise UserError(f"There is no file at {path}.")
-    gold = _from_lines(path) if plain_suffix(path) in (".jsonl", ".ndjson") else _from_kb(path)
-    if not gold.facts:
+    facts, names = [], set()
+    for file in importers.labelled_only(find_files([path])) if path.is_dir() else [path]:
+        for own_facts, own_names in _read(file):
+            facts += own_facts
+            names.update(own_names)
+    if not facts:
         raise UserError(f"{path} holds no facts.")
-    return gold
-
-
-def _from_lines(path: Path) -> Gold:
-    """Each line is a labelled document, or a fact."""
-    facts, names, first_entities = [], [], []
-    for line, record in read_json_lines(path):
-        try:
-            if "entities" in record:
-                entities = [_entity(entity, record) for entity in record["entities"]]
-                names += itertools.chain.from_iterable(entity.names for entity in entities)
-                facts += _facts(record, entities)
-                first_entities += entities[:1]
-            else:
-                head, tail = (
-                    GoldEntity(record.get(f"{end}_id") or record[end], [record[end]]) for end in ("head", "tail")
-                )
-                facts.append(GoldFact(head, record["relation"], tail))
-        except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
-            raise UserError(
-                f"{path}, line {line}: expected a fact's head, relation and tail, or a document such as {_SHAPE} "
-                f"({error!r})."
-            ) from None
-    ids, first_names = {entity.id for entity in first_entities}, {entity.names[0] for entity in first_entities}
-    if len(ids) == 1 and len(first_names) == len(first_entities) > 1:
-        raise UserError(
-            f"In {path}, the id {ids.pop()} names another entity in each document. An id must mean the same in all of "
-            "them. Without ids, entities go by their first names."
-        )
     return Gold(facts, names)
 
 
-def _entity(entity: Mapping[str, Any], document: Mapping[str, Any]) -> GoldEntity:
-    names = entity.get("names") or [document["text"][start:end] for start, end in entity["mentions"]]
-    names = [names] if isinstance(names, str) else list(map(str, names))
-    return GoldEntity(str(entity.get("id") or names[0]), names)
+def _read(path: Path) -> Iterator[_Part]:
+    if format_name := _labelled_format(path):
+        return _from_labelled(path, format_name)
+    return _from_lines(path) if plain_suffix(path) in (".jsonl", ".ndjson") else _from_kb(path)
 
 
-def _facts(document: Mapping[str, Any], entities: list[GoldEntity]) -> Iterator[GoldFact]:
-    for head, relation, tail in document["facts"]:
-        if min(head, tail) < 0:
-            raise IndexError("entities count from 0")
-        yield GoldFact(entities[head], str(relation), entities[tail])
+def _labelled_format(path: Path) -> str | None:
+    """A table that names its heads and tails is one of facts, whatever else it holds."""
+    with contextlib.suppress(UserError):  # a spreadsheet is no text, and any other fault shows again on reading
+        name = importers.format_of(path)
+        return None if name == "table" and importers.has_header(path, ("head", "relation", "tail")) else name
+    return None
 
 
-def _from_kb(path: Path) -> Gold:
+def _from_labelled(path: Path, format_name: str) -> Iterator[_Part]:
+    for where, labelled in importers.read_labelled(path, format_name):
+        if isinstance(labelled, UserError):
+            raise UserError(f"{where}: {labelled}.")
+        if isinstance(labelled, importers.Instance):
+            entities = [
+                GoldEntity(own.id or own.name, [own.name, labelled.text[own.start : own.end]])
+                for own in (labelled.head, labelled.tail)
+            ]
+            stated = [] if labelled.relation == NA else [(0, labelled.relation, 1)]
+        else:
+            entities = [GoldEntity(own.id or own.names[0], own.names) for own in labelled.entities]
+            stated = labelled.facts
+        facts = [GoldFact(entities[head], local_name(relation), entities[tail]) for head, relation, tail in stated]
+        yield facts, itertools.chain.from_iterable(entity.names for entity in entities)
+
+
+def _from_lines(path: Path) -> Iterator[_Part]:
+    for line, record in read_json_lines(path):
+        if not all(isinstance(record.get(key), str) for key in ("head", "relation", "tail")):
+            raise UserError(
+                f"{path}, line {line}: expected a fact's head, relation and tail. "
+                f"{importers.unknown_format('As labelled text, the file')}"
+            )
+        head, tail = (
+            GoldEntity(str(record.get(f"{end}_id") or record[end]), [record[end]]) for end in ("head", "tail")
+        )
+        yield [GoldFact(head, record["relation"], tail)], ()
+
+
+def _from_kb(path: Path) -> Iterator[_Part]:
     names: dict[str, list[str]] = {}
     triples = []
     for kind, subject, predicate, value in read_statements(path):
@@ -78,4 +87,4 @@ def _from_kb(path: Path) -> Gold:
         return GoldEntity(resource, list(dict.fromkeys(names.get(resource, [local_name(resource)]))))
 
     facts = [GoldFact(entity(head), relation, entity(tail)) for head, relation, tail in triples]
-    return Gold(facts, itertools.chain.from_iterable(names.values()))
+    yield facts, itertools.chain.from_iterable(names.values())

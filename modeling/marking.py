@@ -12,6 +12,7 @@ from transformers import PreTrainedTokenizerFast
 
 from .errors import ModelInputError
 from .ragged import Ragged, offsets_of
+from .spans import check_whole_words
 from .tokens import STRIPPED_IN_RELEASE, PlainTokenizer, TextTokenizer, tokens_of
 
 MARKERS = ("[E1]", "[/E1]", "[E2]", "[/E2]")
@@ -125,6 +126,16 @@ def _trim(tokens: Ragged, markers: np.ndarray, tokenizer: PlainTokenizer, max_to
 
 def _as_bytes(ids: Sequence[int]) -> bytes:
     return array("i", ids).tobytes()
+
+
+def check_offsets(row: Any) -> None:
+    """Offsets that cut a word were miscounted. Those of a dataset's row are as its makers meant them."""
+    if not isinstance(row, Mapping) or "head_id" in row or not isinstance(row.get("sentences"), list | tuple):
+        return
+    for sentence in row["sentences"]:
+        text, head_start, head_end, tail_start, tail_end = _checked(sentence)
+        check_whole_words(text, head_start, head_end, "head")
+        check_whole_words(text, tail_start, tail_end, "tail")
 
 
 def _checked(sentence: Mapping[str, Any]) -> tuple[str, int, int, int, int]:

@@ -30,6 +30,7 @@ from .hardware import fastest_dtype, group_slack, has_flash, largest_pack
 from .head import Batch
 from .heads import head_class
 from .inputs import as_array, to_device
+from .marking import check_offsets
 from .packs import Pack, make_packs, one_pack
 from .pipeline import CUSTOM_PIPELINES
 from .pooling import span_means
@@ -358,16 +359,22 @@ class BagRelationModel(PreTrainedModel):
                 self.eval()
             yield
 
-    def predict(self, rows: Iterable[Row] | Mapping[str, Any], threshold: float | None = None) -> list[dict[str, Any]]:
+    def predict(
+        self, rows: Iterable[Row] | Mapping[str, Any], threshold: float | None = None, *, whole_words: bool = True
+    ) -> list[dict[str, Any]]:
         """Predict the relations of rows shaped like the dataset's, of which only `sentences` is read.
 
         Each result has `scores` for all labels, the `relations` that reach the threshold, best first, and for each of
         those its `evidence`: the three sentences that weigh most, as they were given, with their `index` and `weight`.
+
+        Offsets that cut a word are refused, unless their row is a dataset's or `whole_words` is false.
         """
         threshold = self.config.threshold if threshold is None else threshold
         predictions = []
         remaining = iter(as_rows(rows))
         while chunk := list(itertools.islice(remaining, _ROWS_AT_ONCE)):
+            for row in chunk if whole_words else ():
+                check_offsets(row)
             bags = self.tokenize(chunk)
             scores, weights = map(np.concatenate, zip(*self.score(bags), strict=True))
             by_bag = zip(chunk, scores, np.split(weights, bags.offsets[1:-1]), strict=True)

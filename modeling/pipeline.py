@@ -1,5 +1,6 @@
 """The `relation-extraction` pipeline of transformers."""
 
+import functools
 import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -67,9 +68,11 @@ class RelationExtractionPipeline(Pipeline):
 
     def _forward(self, input_tensors: Any, **scoring: Any) -> Any:
         model: Any = self.model
+        # `preprocess` has checked the offsets that were given, and a name may stand inside a compound.
+        predict = functools.partial(model.predict, whole_words=False)
         results = []
         for is_text, items in itertools.groupby(input_tensors, lambda item: isinstance(item, SplitText)):
-            results += (self._facts if is_text else model.predict)(items, **scoring)
+            results += (self._facts if is_text else predict)(items, **scoring)
         return results
 
     def _split(self, text: Any, language: str | None) -> SplitText:

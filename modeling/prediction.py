@@ -15,7 +15,7 @@ def as_rows(rows: Any) -> Iterable[Any]:
         return [rows] if isinstance(rows, str) else rows
     bags = rows.get("sentences")
     is_columns = isinstance(bags, list) and all(isinstance(bag, list) for bag in bags) and len(bags) > 0
-    return [{"sentences": bag} for bag in rows["sentences"]] if is_columns else [rows]
+    return [dict(zip(rows, row, strict=True)) for row in zip(*rows.values(), strict=True)] if is_columns else [rows]
 
 
 def describe(

@@ -28,7 +28,7 @@ class TorchReader(Reader):
         return using_threads(cores)
 
     def predict(self, rows: Iterable[Any], threshold: float) -> list[dict[str, Any]]:
-        return self.model.predict(rows, threshold)
+        return self.model.predict(rows, threshold, whole_words=False)  # a name may stand inside a word
 
     def encode(self, windows: Sequence[Window]) -> Iterator[Encoded]:
         lengths = np.array([len(window.ids) for window in windows])

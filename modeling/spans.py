@@ -67,13 +67,17 @@ def _mentions(text: str, entity: Any, role: str) -> list[Span]:
     if not (isinstance(entity, Sequence) and len(entity) == 2 and all(isinstance(end, Integral) for end in entity)):
         raise ModelInputError(f"The {role} must be a name or [start, end], not {entity!r:.100}.")
     start, end = map(int, entity)
+    check_whole_words(text, start, end, role)
+    return [(start, end)]
+
+
+def check_whole_words(text: str, start: int, end: int, role: str) -> None:
     name = text[start:end]
-    if not 0 <= start < end <= len(text) or name != name.strip() or not _is_whole(text, (start, end)):
+    if not 0 <= start < end <= len(text) or name != name.strip() or not is_whole(text, (start, end)):
         raise ModelInputError(
             f"The {role} [{start}, {end}] is {name!r}, which is not whole words of {text!r:.300}. Offsets count "
-            f"characters, not tokens, and the end is exclusive. You can also give the {role}'s name."
+            f"characters, not tokens, and the end is exclusive. The pipeline also takes the {role}'s name."
         )
-    return [(start, end)]
 
 
 def _occurrences(text: str, name: str, role: str) -> list[Span]:
@@ -82,7 +86,7 @@ def _occurrences(text: str, name: str, role: str) -> list[Span]:
     found = [match.span() for match in re.finditer("|".join(spellings), text)] if name.strip() else []
     if not found:
         raise ModelInputError(f"The {role} {name!r} does not occur in {text!r:.300}. Names are case-sensitive.")
-    found = [span for span in found if _is_whole(text, span)] or found
+    found = [span for span in found if is_whole(text, span)] or found
     if len(found) > _MOST_MENTIONS:
         raise ModelInputError(
             f"The {role} {name!r} occurs {len(found):,} times in one text. Give a sentence at a time."
@@ -90,5 +94,5 @@ def _occurrences(text: str, name: str, role: str) -> list[Span]:
     return found
 
 
-def _is_whole(text: str, span: Span) -> bool:
+def is_whole(text: str, span: Span) -> bool:
     return not any(_INSIDE_WORD.match(text, position) for position in span)

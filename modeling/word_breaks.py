@@ -8,7 +8,9 @@ except ImportError:  # a saved model also runs where only transformers is instal
     WordBreaker = None
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff]{2,}")
+UNSPACED_LETTER = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff]"
+
+_UNSPACED = re.compile(UNSPACED_LETTER + "{2,}")
 _SUFFIXES = "人語语市省"  # the dictionaries join these to a name: 日本人, 北京市
 
 

@@ -1,4 +1,4 @@
-"""Importing labelled sentences, with one file for each format."""
+"""Importing labelled sentences and documents, with one file for each format."""
 
 import lazy_loader
 

@@ -1,2 +1,9 @@
+from .import_inputs import labelled_only as labelled_only
+from .instances import Instance as Instance
+from .labelled_documents import LabelledDocument as LabelledDocument
+from .labelled_files import format_of as format_of
+from .labelled_files import read_labelled as read_labelled
+from .labelled_files import unknown_format as unknown_format
+from .labelled_tables import has_header as has_header
 from .tagged import TAGS as TAGS
 from .tagged import parse_tags as parse_tags

@@ -3,29 +3,29 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import pyarrow as pa
-
 from ...common.errors import UserError
 from ..jobs.database import Database, allow_memory, scalar, view_files
 from ..kb.relation_names import short_names, usual_spellings
-from ..storage.record import NA
+from ..storage.record import NA, SPLITS
 
 MAX_BAG_SENTENCES = 100_000
 MAX_RELATIONS = 10_000
 
-_ENTITY = {"id": pa.string(), "name": pa.string(), "start": pa.int32(), "end": pa.int32()}
-INSTANCES = pa.schema(
-    dict.fromkeys(("split", "text", "language", "source", "relation", "own_bag"), pa.string())
-    | {f"{role}_{field}": kind for role in ("head", "tail") for field, kind in _ENTITY.items()}
-    | {"position": pa.int64()}
-)
 
+def group_instances(db: Database, files: Sequence[Path], pairs_apart: bool) -> dict[str, str]:
+    """Create the writer's bags from files of `ROWS`. Returns the relations' short names, in label order.
 
-def group_instances(db: Database, files: Sequence[Path]) -> dict[str, str]:
-    """Create the writer's tables from files of `INSTANCES`. Returns the relations' short names, in label order."""
-    view_files(db, "instances", files)
-    allow_memory(db, rows=scalar(db, "SELECT count(*) FROM instances"))
+    With `pairs_apart`, a pair has bags only in the earliest split in which it occurs, as in a build.
+    """
+    view_files(db, "imported", files)
+    db.execute("CREATE VIEW instances AS SELECT * EXCLUDE (passage) FROM imported WHERE relation IS NOT NULL")
+    if not (rows := scalar(db, "SELECT count(*) FROM instances")):
+        raise UserError("No sentence of these documents mentions two entities, so they give no bag.")
+    allow_memory(db, rows=rows)
     names = _label(db)
+    _key(db)
+    if pairs_apart:
+        _keep_earliest_split(db)
     _group(db)
     _check_bags(db)
     return names
@@ -33,7 +33,10 @@ def group_instances(db: Database, files: Sequence[Path]) -> dict[str, str]:
 
 def _label(db: Database) -> dict[str, str]:
     """Create `labels(relation, label)`."""
-    uses = dict(db.execute("SELECT relation, count(*) FROM instances WHERE relation != $1 GROUP BY 1", [NA]).fetchall())
+    stated = "SELECT relation FROM instances UNION ALL SELECT unnest(passage.facts).relation FROM imported"
+    uses = dict(
+        db.execute(f"SELECT relation, count(*) FROM ({stated}) WHERE relation != $1 GROUP BY 1", [NA]).fetchall()
+    )
     if len(uses) > MAX_RELATIONS:
         raise UserError(f"The input has {len(uses):,} distinct relations. The limit is {MAX_RELATIONS:,}.")
     usual = usual_spellings(uses) | {NA: NA}
@@ -46,19 +49,33 @@ def _label(db: Database) -> dict[str, str]:
     return names
 
 
-def _group(db: Database) -> None:
-    """Create `bags` and `bag_sentences`, in the order of the files."""
-    # Names alone do not identify a pair, so a sentence without ids is a bag of its own.
+def _key(db: Database) -> None:
+    """Create `keyed`. Names alone do not identify a pair, so without ids a bag stays in its sentence or document."""
     db.execute("""
         CREATE TABLE keyed AS
         SELECT * REPLACE (coalesce(split, pair_split(head_id, tail_id)) AS split) FROM (
             SELECT position, split, label, head_name, tail_name, md5_number(language || ' ' || text) AS sentence,
                 coalesce(i.head_id, head_name) AS head_id, coalesce(i.tail_id, tail_name) AS tail_id,
                 CASE WHEN i.head_id IS NULL OR i.tail_id IS NULL
-                THEN concat_ws(' ', own_bag, head_start, tail_start, sentence) ELSE '' END AS single
+                THEN coalesce(own_bag, concat_ws(' ', head_start, tail_start, sentence)) ELSE '' END AS single
             FROM instances i JOIN labels USING (relation)
-        );
+        )
+    """)
 
+
+def _keep_earliest_split(db: Database) -> None:
+    db.execute(
+        """
+        CREATE OR REPLACE TABLE keyed AS FROM keyed QUALIFY list_position($1, split)
+            = min(list_position($1, split)) OVER (PARTITION BY least(head_id, tail_id), greatest(head_id, tail_id))
+        """,
+        [list(SPLITS)],
+    )
+
+
+def _group(db: Database) -> None:
+    """Create `bags` and `bag_sentences`, in the order of the files."""
+    db.execute("""
         CREATE TABLE bags AS
         SELECT row_number() OVER (ORDER BY min(position)) AS bag, split, head_id, tail_id, single,
             arg_min(head_name, position) AS head_name, arg_min(tail_name, position) AS tail_name,

@@ -19,12 +19,18 @@ from ..dataset_settings import ImportSettings
 from ..jobs.sources import fetch_files
 from ..storage.record import SPLITS
 from .archives import Unpacker
+from .brat import is_brat, without_brat_texts
+from .labelled_files import format_of
 from .recognising import other_parts
 
 logger = logging.getLogger(__name__)
 
 _SPLIT_WORDS = {"val": "validation", "valid": "validation", "dev": "validation"} | {split: split for split in SPLITS}
-_LABEL_LIST = re.compile("rel(ation)?2id", re.IGNORECASE)
+_SPLIT_WORDS |= {"trainingset": "train", "developmentset": "validation", "testset": "test"}  # BioCreative's
+# The lists of labels that come with OpenNRE, DocRED, FewRel, SpERT, R-BERT and DeepKE.
+_LABEL_LIST = re.compile(
+    r"(rel|relation|ner|ent)2id|rel_info|pid2name|_types\.json|^labels?\.txt|^relation\.csv", re.IGNORECASE
+)
 
 
 class InputFile(NamedTuple):
@@ -40,7 +46,7 @@ def find_inputs(settings: ImportSettings, sources: Sequence[str | Path], unpacke
         if kind := kind_at(Path(pattern)):
             raise UserError(f"{pattern} is a disrex {kind.name} already, and needs no import.")
         paths = unpacker.find(fetch_files([pattern])[0] if is_url(pattern) else pattern)
-        return [path for path in paths if not _LABEL_LIST.search(path.name)]
+        return labelled_only(paths)
 
     splits: dict[Path, str | None] = {}
     given: set[Path] = set()
@@ -71,9 +77,20 @@ def find_inputs(settings: ImportSettings, sources: Sequence[str | Path], unpacke
     return list(map(InputFile, splits, splits.values(), _languages(list(splits), settings.language)))
 
 
+def labelled_only(paths: Sequence[Path]) -> list[Path]:
+    """Without the files that come with labelled ones."""
+    return [path for path in without_brat_texts(paths) if not _LABEL_LIST.search(path.name) or format_of(path)]
+
+
+def _telling(path: Path) -> Path:
+    """The name of one document, such as `blood_test.ann`, says nothing of its split or its language."""
+    return path.with_name("_") if is_brat(path) else path
+
+
 def _split_of(path: Path) -> str | None:
     """The split that a file's name or its folders' names give."""
-    named = {_SPLIT_WORDS[word] for word in re.findall("[a-z]+", str(path).lower()) if word in _SPLIT_WORDS}
+    words = re.findall("[a-z]+", str(_telling(path)).lower())
+    named = {_SPLIT_WORDS[word] for word in words if word in _SPLIT_WORDS}
     if len(named) > 1:
         raise UserError(f"{path} could be {' or '.join(sorted(named))}. Use --train, --validation and --test.")
     return min(named, default=None)
@@ -81,7 +98,7 @@ def _split_of(path: Path) -> str | None:
 
 def _languages(paths: Sequence[Path], option: str | None) -> list[str]:
     """The option fills in for files that name no language. It overrules the names only where they all agree."""
-    named = [_named_language(path) for path in paths]
+    named = [_named_language(_telling(path)) for path in paths]
     if option and len(set(named)) == 1:
         named = [None] * len(paths)
     return [language or (language_code(option) if option else UNDETERMINED) for language in named]

@@ -1,42 +1,36 @@
-"""`disrex import`: from labelled sentences to a dataset."""
+"""`disrex import`: from labelled sentences or documents to a dataset."""
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from ...common.errors import UserError
-from ...common.files import fingerprint_inputs, plain_name
+from ...common.files import fingerprint_inputs
 from ...common.languages import UNDETERMINED
 from ...common.machine import default_workers
-from ...modeling.sentences import clean
+from ..alignment.diagnoses import report_empty_splits
 from ..dataset_settings import OFFICIAL, ImportSettings
 from ..jobs.database import Database, scalar
-from ..jobs.shards import Counts, run_shards
+from ..jobs.shards import run_shards
 from ..kb.relation_names import is_iri
 from ..storage.record import NA, DatasetRecord
 from ..storage.releases import ZENODO_RECORD
 from ..storage.writing import new_dataset, write_dataset
 from .archives import Unpacker
-from .import_bags import INSTANCES, group_instances
+from .brat import is_brat, text_file
+from .import_bags import group_instances
 from .import_inputs import InputFile, find_inputs
-from .labelled_files import read_instances
+from .import_passages import assemble_passages, entity_types
+from .import_rows import DOCUMENTS, LINES, READ, ROWS, FileToRead, plan_shards, read_shard
 from .recognising import recognise
 from .zenodo import download_release
 
 logger = logging.getLogger(__name__)
 
 
-class _Shard(NamedTuple):
-    number: int
-    file: InputFile
-    shown: str
-    skip_invalid: bool
-
-
 def import_dataset(settings: ImportSettings) -> DatasetRecord:
-    """Write a dataset in `settings.out` from labelled sentences, and return its record.
+    """Write a dataset in `settings.out` from labelled sentences or documents, and return its record.
 
     >>> import_dataset(ImportSettings(source="official"))
     >>> import_dataset(ImportSettings(train="train.txt", validation="val.txt", test="test.txt", language="en"))
@@ -48,17 +42,22 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
         unpacker = Unpacker(output.scratch / "unpacked")
         with unpacker.naming_archives():
             files = find_inputs(settings, sources, unpacker)
-            shards = [_Shard(n, file, unpacker.shown(file.path), settings.skip_invalid) for n, file in enumerate(files)]
-            written, counts = run_shards(_read_file, shards, INSTANCES, output.scratch / "Reading", workers)
-        if not counts["lines", "read"]:
-            where = shards[0].shown + (f" or the {len(files) - 1} other files" if len(files) > 1 else "")
+            to_read = [
+                FileToRead(number, file, unpacker.shown(file.path), settings.format, settings.skip_invalid)
+                for number, file in enumerate(files)
+            ]
+            written, counts = run_shards(read_shard, plan_shards(to_read), ROWS, output.scratch / "Reading", workers)
+        has_sentences, has_documents = bool(counts[LINES, READ]), bool(counts[LINES, DOCUMENTS])
+        if not (has_sentences or has_documents):
+            where = to_read[0].shown + (f" or the {len(files) - 1} other files" if len(files) > 1 else "")
             raise UserError(f"There is no valid line in {where}. Leave out --skip-invalid to see why.")
-        names = group_instances(db, written)
+        hashed_splits = any(file.split is None for file in files)
+        names = group_instances(db, written, pairs_apart=has_documents and hashed_splits)
 
         languages = [language for (language,) in db.execute("SELECT DISTINCT language FROM instances").fetchall()]
         splits = {file.path: file.split for file in files}
         notes = {
-            "release": recognise(splits, list(names.values()), languages, counts["lines", "read"]),
+            "release": recognise(splits, list(names.values()), languages, counts[LINES, READ]),
             "zenodo_record": deposit and ZENODO_RECORD,
             "license": settings.license or (deposit and deposit.license),
             "credit": settings.credit,
@@ -68,41 +67,31 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
             origin="import",
             settings={"language": settings.language, "skip_invalid": settings.skip_invalid}
             | {key: note for key, note in notes.items() if note},
-            input_fingerprint=fingerprint_inputs((file.split, file.path) for file in files),
+            input_fingerprint=_fingerprint(files),
             relations=[NA, *names.values()],
             relation_iris={name: relation for relation, name in names.items() if is_iri(relation)},
             inverse_relations=_directed_twins(list(names.values())),
             text_form=_text_form(db),
-            hashed_splits=any(file.split is None for file in files),
-            funnel={"lines": {what: count for (_, what), count in sorted(counts.items())}},
+            hashed_splits=hashed_splits,
+            split_by="documents" if has_documents else "pairs",
+            funnel={LINES: {what: count for (_, what), count in sorted(counts.items())}},
         )
+        if has_documents:
+            assemble_passages(db)
+            record.types, record.relation_types = entity_types(db, record.relations)
+            if hashed_splits:
+                report_empty_splits(db)
+        if has_sentences and has_documents:
+            logger.warning("The default head learns from the documents alone: the labelled sentences give only bags.")
         _warn_of_surprises(db)
         return write_dataset(db, record, output)
 
 
-def _read_file(shard: _Shard, counts: Counts) -> Iterator[tuple[Any, ...]]:
-    path, split, default_language = shard.file
-    name, valid = clean(plain_name(path)), 0
-    for line, instance in read_instances(path):
-        if isinstance(instance, UserError):
-            if not shard.skip_invalid:
-                cause = str(instance).removesuffix(".")
-                raise UserError(f"{path}, line {line}: {cause}. --skip-invalid skips such lines.")
-            counts["lines", "skipped: invalid"] += 1
-            continue
-        valid += 1
-        text, relation, head, tail, language, source, bag = instance
-        if not (head.name and tail.name):
-            counts["lines", "read with an empty mention"] += 1
-        bag = bag and f"{shard.number} {bag}"
-        position = shard.number << 40 | valid
-        yield split, text, language or default_language, source or name, relation, bag, *head, *tail, position
-    counts["lines", "read"] += valid
-    if not valid:
-        if not shard.skip_invalid:
-            raise UserError(f"{path} holds no sentence. --skip-invalid skips such files.")
-        logger.warning("%s holds no valid line.", shard.shown)
-        counts["lines", "skipped: files without a valid line"] += 1
+def _fingerprint(files: Sequence[InputFile]) -> str:
+    texts = [(file.split, text_file(file.path)) for file in files if is_brat(file.path)]
+    return fingerprint_inputs(
+        [*((file.split, file.path) for file in files), *(text for text in texts if text[1].is_file())]
+    )
 
 
 def _directed_twins(relations: Sequence[str]) -> list[list[str]]:

@@ -1,6 +1,7 @@
-"""A labelled sentence, as every reader of relation data gives it."""
+"""A labelled sentence, as every reader of sentences gives it."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from typing import Any, NamedTuple
@@ -8,9 +9,13 @@ from typing import Any, NamedTuple
 from ...common.errors import UserError
 from ...common.languages import language_code
 from ...modeling.sentences import clean
+from ...modeling.spans import closest
 from ..kb.relation_names import is_na
 from ..storage.record import NA
+from .marks import Mark, as_counted
+from .records import check_length
 
+_MOST_OCCURRENCES = 300  # of a name in a sentence, among which the closest is chosen
 _NO_BREAK_SPACE = re.compile("[\xa0\u2007\u202f]")
 
 
@@ -28,7 +33,40 @@ class Instance(NamedTuple):
     tail: Entity
     language: str | None = None
     source: str | None = None
-    bag: str | None = None  # tells apart rows that have no entity ids but the same sentence
+    bag: str | None = None  # rows that have no entity ids share a bag by this
+    is_alone: bool = False  # whether it is a bag of its own, even beside a row with the same sentence
+
+
+def marked_sentence(
+    text: str, relation: Any, head: Mark, tail: Mark, ids: tuple[str | None, str | None] = (None, None)
+) -> Instance:
+    """A sentence whose two marks are its entities' names."""
+    check_length(text)
+    text, entities = as_counted(text, (head, tail)), []
+    for role, mark, identifier in zip(("head", "tail"), (head, tail), ids, strict=True):
+        if not mark.fits(text):
+            raise UserError(
+                f"the {role} {mark.fault(text)}. Offsets start at 0 and the end is exclusive. In a text they count "
+                "characters, not tokens, bytes or UTF-16 units"
+            )
+        start, end = mark.trimmed(text)
+        entities.append(Entity(identifier, clean(mark.name or text[start:end]), start, end))
+    return Instance(text, relation_of(relation), *entities)
+
+
+def find_names(text: str, head: str, tail: str) -> tuple[Mark, Mark]:
+    """For a file without offsets: the two closest mentions, which are whole words where there are any."""
+    check_length(text)
+    found = []
+    for name in (head, tail):
+        pattern = re.escape(name)
+        spans = [own.span() for own in itertools.islice(re.finditer(pattern, text, re.IGNORECASE), _MOST_OCCURRENCES)]
+        if not (name and spans):
+            raise UserError(f"the name {name!r:.100} is not in the sentence")
+        whole = [(start, end) for start, end in spans if not re.search(r"\w", text[:start][-1:] + text[end : end + 1])]
+        found.append(whole or spans)
+    first, second = closest(*found) or (found[0][0], found[1][0])
+    return Mark(*first, name=head), Mark(*second, name=tail)
 
 
 def in_plain_characters(instance: Instance) -> Instance:

@@ -1,111 +1,121 @@
-"""Reading a file of labelled sentences, whose format is known from its first lines."""
+"""Reading a file of labelled sentences or documents. A new format is one reader and one entry in `FORMATS`."""
 
-import ast
+import contextlib
 import functools
 import itertools
-import json
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple
 
 from ...common.errors import UserError
-from ...common.files import open_text, place, plain_suffix
-from ...common.json_lines import array_items
-from ...common.tables import read_table
+from ...common.files import place
+from ..readers.pubtator import TITLE_LINE
+from .brat import brat_records, from_brat, is_brat
+from .docred import from_docred
+from .fewrel import FEWREL_START, fewrel_records, from_fewrel
 from .instances import Instance, in_plain_characters
+from .labelled_documents import LabelledDocument
+from .labelled_tables import from_table, has_header, table_records
+from .nyt import NYT_END, from_nyt, nyt_records
 from .opennre import from_opennre, from_relx_distant
-from .tagged import TAG, from_tagged, semeval_records
+from .own_documents import from_own_document, own_records
+from .prodigy import from_prodigy
+from .pubtator import from_pubtator, pubtator_records
+from .records import json_records, start_of
+from .spert import from_spert
+from .tacred import from_tacred
+from .tagged import TAG, from_tagged, has_label_first, label_first_records, semeval_records
 
-MAX_RECORD = 1_000_000  # characters
-_COLUMNS = {"text": ["sentence"], "relation": ["label"], "language": ["lang"]}
-_ESCAPED_SURROGATE = re.compile(r"\\(u|U0000)[dD][89a-fA-F]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+Labelled = Instance | LabelledDocument
 
-Records = Iterator[tuple[int, Any]]  # a record's first line, and its fields or what is wrong with it
+_JSON = re.compile(r"\A\[\s*\{|^[ \t]*\{\s?[\"']", re.MULTILINE)
+_FIRST_RECORDS = 5  # a faulty first line does not hide a file's format
 
 
-def read_instances(path: Path) -> Generator[tuple[int, Instance | UserError]]:
-    """Each record's line and sentence. A fault in one record is yielded, and a fault in the file is raised."""
-    for row, (line, fields) in enumerate(_records(path)):
+class _Start:
+    """The start of a file, by which its format is known."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.text = path, start_of(path)
+        self.lines = [line for line in self.text.split("\n") if line.strip()] or [""]
+
+    @functools.cached_property
+    def objects(self) -> list[dict[str, Any]]:
+        if not _JSON.search(self.text):
+            return []
+        with contextlib.closing(json_records(self.path)) as records:
+            return [fields for _, fields in itertools.islice(records, _FIRST_RECORDS) if isinstance(fields, dict)]
+
+    def has_keys(self, *keys: str) -> bool:
+        return any(fields.keys() >= set(keys) for fields in self.objects)
+
+
+class _Format(NamedTuple):
+    test: Callable[[_Start], object]
+    records: Callable[[Path], Iterable[tuple[int, Any]]]
+    convert: Callable[[Any], Labelled]
+
+
+# A file has the first format whose test it passes.
+FORMATS = {
+    "brat": _Format(lambda start: is_brat(start.path), brat_records, from_brat),
+    "fewrel": _Format(lambda start: FEWREL_START.match(start.text), fewrel_records, from_fewrel),
+    "opennre": _Format(lambda start: start.has_keys("h", "t"), json_records, from_opennre),
+    "relx-distant": _Format(lambda start: start.has_keys("entity1_indices"), json_records, from_relx_distant),
+    "tacred": _Format(lambda start: start.has_keys("subj_start"), json_records, from_tacred),
+    "docred": _Format(lambda start: start.has_keys("vertexset"), json_records, from_docred),
+    "spert": _Format(lambda start: start.has_keys("tokens", "entities", "relations"), json_records, from_spert),
+    "prodigy": _Format(
+        lambda start: start.has_keys("relations", "spans") or start.has_keys("relations", "answer"),
+        json_records,
+        from_prodigy,
+    ),
+    "documents": _Format(lambda start: start.has_keys("entities", "facts"), own_records, from_own_document),
+    "tagged-json": _Format(lambda start: start.objects and TAG.search(start.text), json_records, from_tagged),
+    "pubtator": _Format(lambda start: TITLE_LINE.match(start.text), pubtator_records, from_pubtator),
+    "nyt": _Format(lambda start: NYT_END in start.text, nyt_records, from_nyt),
+    "table": _Format(lambda start: not start.objects and has_header(start.path), table_records, from_table),
+    "label-first": _Format(lambda start: has_label_first(start.lines), label_first_records, from_tagged),
+    "semeval": _Format(lambda start: TAG.search(start.text), semeval_records, from_tagged),
+}
+
+
+def format_of(path: Path) -> str | None:
+    start = _Start(path)
+    return next((name for name, own in FORMATS.items() if own.test(start)), None)
+
+
+def unknown_format(path: Path | str) -> str:
+    return f"{path} is in none of the formats that disrex knows: {', '.join(FORMATS)}."
+
+
+def read_labelled(path: Path, format_name: str) -> Generator[tuple[str, Labelled | UserError]]:
+    """Each record's place and content. A fault in one record is yielded, and a fault in the file is raised."""
+    _, records, convert = FORMATS[format_name]
+    for number, (line, record) in enumerate(records(path), start=1):
+        # An array is often one long line, and a brat document is the whole file.
+        where = str(path) if format_name == "brat" else place(path, line) + (f", item {number}" * (number > line))
         try:
-            yield line, fields if isinstance(fields, UserError) else in_plain_characters(_instance(fields, row))
+            labelled = record if isinstance(record, UserError) else _checked(convert(record))
         except UserError as error:
-            yield line, error
+            labelled = error
+        except KeyError as error:
+            labelled = UserError(f"expected the key {error}, as the format {format_name} has it")
+        except (AttributeError, IndexError, TypeError, ValueError) as error:
+            labelled = UserError(f"expected the layout of the format {format_name} ({error})")
+        yield where, labelled
 
 
-def _instance(fields: Any, row: int) -> Instance:
-    if not isinstance(fields, dict):
-        raise UserError("expected a JSON object")
-    fields = dict(zip(_our_names(tuple(fields)), fields.values(), strict=True))
-    if "entity1_indices" in fields:
-        return from_relx_distant(fields)
-    if "h" not in fields and "t" not in fields and isinstance(fields.get("text"), str):
-        return from_tagged(fields, row)
-    return from_opennre(fields)
+def read_sentences(path: Path) -> Generator[Instance]:
+    """The valid sentences of a file in any known format of sentences."""
+    if name := format_of(path):
+        yield from (labelled for _, labelled in read_labelled(path, name) if isinstance(labelled, Instance))
 
 
-@functools.lru_cache
-def _our_names(keys: tuple[Any, ...]) -> list[str]:
-    """Keys go by the same names as columns do, in any case."""
-    names = [str(key).strip().lower() for key in keys]
-    taken = {"text" if name in ("token", "tokens") else name for name in names}
-    others = {other: name for name, others in _COLUMNS.items() if name not in taken for other in others}
-    return [others.get(name, name) for name in names]
-
-
-def _records(path: Path) -> Records:
-    with open_text(path) as text:
-        start = text.read(2**16).lstrip()
-    is_table = plain_suffix(path) in (".csv", ".tsv") and not TAG.search(start.partition("\n")[0])
-    with open_text(path) as text:
-        if re.match(r"\[\s*\{", start):
-            yield from _array_items(path, text)
-        elif re.search(r"^[ \t]*\{\s?[\"']", start, re.MULTILINE) or not (is_table or TAG.search(start)):
-            yield from ((number, _object(line) if isinstance(line, str) else line) for number, line in _lines(text))
-        elif is_table:
-            yield from read_table(path, _COLUMNS, optional=["language"])
-        else:
-            yield from semeval_records(_lines(text))
-
-
-def _lines(text: TextIO) -> Iterator[tuple[int, str | UserError]]:
-    """The lines that are not blank. One that passes the limit is never held whole."""
-    for number in itertools.count(1):
-        if not (line := text.readline(MAX_RECORD + 1)):
-            return
-        if len(line.removesuffix("\n")) > MAX_RECORD:
-            yield number, _too_long()
-            while line and not line.endswith("\n"):
-                line = text.readline(MAX_RECORD)
-        elif line := line.strip():
-            yield number, line
-
-
-def _object(line: str) -> Any:
-    try:
-        return _whole_characters(json.loads(line), line)
-    except RecursionError:
-        return UserError("it is nested too deeply")
-    except ValueError as error:
-        # The release calls its lines Python dictionaries. literal_eval reads data, and runs nothing.
-        try:
-            return _whole_characters(ast.literal_eval(line), line)
-        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            return UserError(f"expected one JSON object a line, or a sentence with <e1> and <e2> tags ({error})")
-
-
-def _whole_characters(fields: Any, written: str) -> Any:
-    if _ESCAPED_SURROGATE.search(written) and _SURROGATE.search(json.dumps(fields, ensure_ascii=False, default=str)):
-        return UserError("it escapes half of a character (a lone surrogate)")
-    return fields
-
-
-def _array_items(path: Path, text: TextIO) -> Records:
-    """One at a time: a file of RELX-Distant holds hundreds of thousands."""
-    for line, fields, written in array_items(text, functools.partial(place, path), MAX_RECORD):
-        yield line, _too_long() if len(written) > MAX_RECORD else _whole_characters(fields, written)
-
-
-def _too_long() -> UserError:
-    return UserError(f"it is longer than {MAX_RECORD:,} characters")
+def _checked(labelled: Labelled) -> Labelled:
+    if isinstance(labelled, LabelledDocument):
+        return labelled
+    if (labelled.head.start, labelled.head.end) == (labelled.tail.start, labelled.tail.end):
+        raise UserError(f"the head and the tail are one and the same mention, {labelled.head.name!r:.100}")
+    return in_plain_characters(labelled)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from ...common.files import plain_name
 from ..storage.releases import LANGUAGES, RELEASES, SPLIT_WORDS
-from .instances import Instance
-from .labelled_files import read_instances
+from .labelled_files import read_sentences
 
 
 def recognise(
@@ -52,6 +51,6 @@ def _one_copy(pooled: set[Path], by_language: set[Path]) -> set[Path]:
     """The paper's models read the pooled files. The languages' folders stand in where those name no language."""
     if not (pooled and by_language):
         return pooled or by_language
-    with contextlib.closing(read_instances(min(pooled))) as instances:
-        _, first = next(instances, (0, None))
-    return pooled if isinstance(first, Instance) and first.language else by_language
+    with contextlib.closing(read_sentences(min(pooled))) as sentences:
+        first = next(sentences, None)
+    return pooled if first and first.language else by_language

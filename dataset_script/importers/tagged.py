@@ -2,16 +2,22 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from ...common.errors import UserError
+from ...common.files import open_text
+from ...common.tables import read_cells
 from ...modeling.sentences import clean
+from ...modeling.word_breaks import UNSPACED_LETTER
 from .instances import Entity, Instance, language_of, relation_of
+from .records import Records, check_length, numbered_lines
 
 TAG = re.compile("(</?e[12]>)")
 TAGS = ("<e1>", "</e1>", "<e2>", "</e2>")
 _NUMBERED = re.compile(r'(?:\S+\t|\d+ +(?="))\s*')
+_LABEL_FIRST = re.compile(r"(?![\d ]+\t)[^\t]+\t.*<e[12]>")
 
 
 def parse_tags(tagged: str) -> tuple[str, list[int], list[int]]:
@@ -35,14 +41,15 @@ def parse_tags(tagged: str) -> tuple[str, list[int], list[int]]:
     return "".join(pieces[::2]), head, tail
 
 
-def from_tagged(fields: Mapping[str, Any], row: int) -> Instance:
+def from_tagged(fields: Mapping[str, Any]) -> Instance:
     """A row is a bag of its own, and a label such as `founded_by(e2,e1)` stays as it is."""
+    check_length(fields["text"])
     if not TAG.search(fields["text"]):
-        raise UserError('expected <e1> and <e2> tags in the text, or the entities "h" and "t"')
+        raise UserError("expected <e1> and <e2> tags in the text")
     text, *spans = parse_tags(fields["text"])
     head, tail = (Entity(None, clean(text[start:end]), start, end) for start, end in spans)
     relation = relation_of(fields.get("relation"))
-    return Instance(text, relation, head, tail, language_of(fields.get("language")), bag=str(row))
+    return Instance(text, relation, head, tail, language_of(fields.get("language")), is_alone=True)
 
 
 def _remove_padding(pieces: list[str]) -> None:
@@ -51,19 +58,24 @@ def _remove_padding(pieces: list[str]) -> None:
         before, tag, after = pieces[i - 1 : i + 2]
         if tag.startswith("</"):
             pieces[i - 1] = before.rstrip() or (" " if pieces[i - 2] == tag.replace("/", "") else "")
-            if before[-1:].isspace() and (after[:1] or "x").isalnum():
+            if before[-1:].isspace() and _is_spaced(after[:1]):
                 pieces[i + 1] = f" {after}"
         else:
             pieces[i + 1] = after.lstrip()
-            if after[:1].isspace() and (before[-1:] or "x").isalnum():
+            if after[:1].isspace() and _is_spaced(before[-1:]):
                 pieces[i - 1] = f"{before} "
     pieces[0], pieces[-1] = pieces[0].lstrip(), pieces[-1].rstrip()
 
 
-def semeval_records(lines: Iterable[tuple[int, str | UserError]]) -> Iterator[tuple[int, dict[str, str] | UserError]]:
+def _is_spaced(neighbour: str) -> bool:
+    """Whether a space belongs between a mention and the character beside it, or else another tag."""
+    return not neighbour or (neighbour.isalnum() and not re.match(UNSPACED_LETTER, neighbour))
+
+
+def semeval_records(path: Path) -> Records:
     """The layout of SemEval, KBP37 and RELX: `number<TAB>"sentence"`, then the label, and perhaps a comment."""
     waiting: tuple[int, str] | None = None
-    for number, line in itertools.chain(lines, [(0, None)]):
+    for number, line in itertools.chain(numbered_lines(path), [(0, None)]):
         if isinstance(line, str) and line.startswith("Comment:"):
             continue
         if isinstance(line, str) and not (TAG.search(line) or _NUMBERED.match(line)):
@@ -81,3 +93,19 @@ def semeval_records(lines: Iterable[tuple[int, str | UserError]]) -> Iterator[tu
 def _sentence(line: str) -> str:
     text = line[found.end() :] if (found := _NUMBERED.match(line)) else line
     return text[1:-1] if text.startswith('"') and text.endswith('"') else text
+
+
+def has_label_first(lines: Sequence[str]) -> bool:
+    """In SemEval's layout a number stands there, and the next line has no tab."""
+    return bool(_LABEL_FIRST.match(lines[0])) and all("\t" in line for line in lines[1:2])
+
+
+def label_first_records(path: Path) -> Records:
+    """`label<TAB>sentence`, as R-BERT and its successors keep SemEval."""
+    with open_text(path) as text:
+        for line, (label, *others) in read_cells(path, text, "\t"):
+            match [cell for cell in others if cell.strip()]:
+                case [sentence]:
+                    yield line, {"text": sentence, "relation": label}
+                case _:
+                    yield line, UserError("expected a label, a tab and a sentence")

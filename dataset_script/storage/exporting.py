@@ -46,7 +46,7 @@ def export_dataset(settings: ExportSettings) -> dict[Path, int]:
                 for number, row in enumerate(dataset.rows(split)):
                     # Where the source had no ids, names stand in for them, and must not join its rows into bags.
                     named = (row["head_id"], row["tail_id"]) == (row["head_name"], row["tail_name"])
-                    alone = named and len(row["sentences"]) == 1 and record.settings.get("sentence_level")
+                    alone = named and record.settings.get("sentence_level")
                     for line in _lines(row, number if alone else None, settings.tokens):
                         # In ASCII, since OpenNRE opens its files in the machine's default encoding.
                         file.writelines(json.dumps(line | {"relation": labels[i]}) + "\n" for i in row["relations"])
@@ -66,7 +66,9 @@ def _lines(row: Mapping[str, Any], bag: int | None, tokens: bool) -> Iterator[di
         )
         for key, role in _ROLES.items():
             identity = {"id": row[f"{role}_id"]} if bag is None else {}
-            line[key] = identity | {"name": row[f"{role}_name"], "pos": line[key]}
+            mention, name = sentence["text"][slice(*sentence[role])], row[f"{role}_name"]
+            names = {"name": mention} | ({} if name == mention else {"entity_name": name})
+            line[key] = identity | names | {"pos": line[key]}
         yield (
             line
             | {"language": sentence["language"], "source": sentence["source"]}

@@ -62,10 +62,23 @@ def test_sentences_without_ids_are_bags_of_one(tmp_path):
     assert [(row["head_name"], row["relations"]) for row in rows] == [("Ulm", [1]), ("Ulm", [0])]
 
 
-def test_a_name_may_be_the_whole_text_around_its_mention(tmp_path):
-    head, tail = {"name": "Ulm, Germany", "pos": [0, 3]}, GERMANY | {"pos": [5, 12]}
-    [row] = all_rows(imported(tmp_path, [CHARACTERS | {"text": "Ulm, Germany", "h": head, "t": tail}]))
-    assert (row["head_name"], row["sentences"][0]["head"]) == ("Ulm, Germany", [0, 3])
+def test_an_unknown_format_lists_the_known_ones_and_the_option_names_one(tmp_path):
+    lines = ["3\t<e1>Ulm</e1> is in <e2>Germany</e2>."]
+    with pytest.raises(UserError, match=r"a\.txt is in none of .*brat.*tacred.*--format") as raised:
+        imported(tmp_path, ['{"words": ["Ulm"]}'])
+    assert "--skip-invalid" not in str(raised.value)
+    assert facts(imported(tmp_path, lines, format="label-first")) == {("Ulm", "Germany"): ["3"]}
+
+
+def test_a_list_of_labels_is_passed_over_but_not_data_under_its_name(tmp_path):
+    write_lines(tmp_path / "label.txt", ["country", "Other"])
+    write_lines(tmp_path / "labels.txt", [json.dumps(TOKENS)])
+    assert imported(tmp_path, train=tmp_path / "*.txt").record.funnel == {"lines": {"read": 1}}
+
+
+def test_an_item_of_an_array_on_one_line_is_named(tmp_path):
+    with pytest.raises(UserError, match="line 1, item 3: the tail"):
+        imported(tmp_path, [[CHARACTERS, CHARACTERS, CHARACTERS | {"t": TOKENS["t"]}]])
 
 
 def test_a_dataset_needs_no_import(tmp_path, dataset):
@@ -75,15 +88,15 @@ def test_a_dataset_needs_no_import(tmp_path, dataset):
 
 def test_a_line_is_never_run(tmp_path):
     with pytest.raises(UserError, match="line 1"):
-        imported(tmp_path, [f"{{'text': open({str(tmp_path / 'ran')!r}, 'w')}}"])
+        imported(tmp_path, [f"{{'text': open({str(tmp_path / 'ran')!r}, 'w')}}"], format="opennre")
     assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"t": TOKENS["t"]}, "counts tokens"),
-        ({"t": GERMANY | {"pos": [10, 16]}}, "must be exclusive"),
+        ({"t": TOKENS["t"]}, "not its name 'Germany'"),
+        ({"t": GERMANY | {"pos": [10, 16]}}, "marks 'German'"),
         ({"t": GERMANY | {"pos": [10, 99]}}, "no span of 19 characters"),
         ({"text": "Ulm is 𝐢n Germany . ", "t": GERMANY | {"pos": [11, 18]}}, "bytes or UTF-16"),
         ({"text": "Ulm is in Germany \ud83d"}, "half of a character"),
@@ -133,12 +146,11 @@ def test_a_file_without_a_valid_line_is_skipped_on_request_unless_all_are(tmp_pa
     with pytest.raises(UserError, match="no valid line"):
         imported(tmp_path, source=source, skip_invalid=True)
     write_lines(source / "a.txt", [json.dumps(TOKENS)])
-    with pytest.raises(UserError, match=r"empty\.txt holds no sentence|notes\.txt, line 1"):
+    with pytest.raises(UserError, match=r"empty\.txt holds no sentence|notes\.txt is in none"):
         imported(tmp_path, source=source)
     assert imported(tmp_path, source=source, skip_invalid=True).record.funnel["lines"] == {
         "read": 1,
         "skipped: files without a valid line": 2,
-        "skipped: invalid": 1,
     }
 
 
@@ -217,3 +229,8 @@ def test_wiki4_has_its_published_counts(shared, tmp_path):
         "validation": {"bags": 1_865, "positive": 476, "sentences": 4_677},
         "test": {"bags": 3_813, "positive": 1_055, "sentences": 9_470},
     }
+
+
+def test_gids_has_its_published_counts(shared, tmp_path):
+    record = imported(tmp_path, source=shared / "labelled/gids/dev.tsv.gz").record
+    assert record.counts["all"] == {"validation": {"bags": 1_082, "positive": 816, "sentences": 1_864}}

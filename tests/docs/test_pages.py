@@ -95,18 +95,21 @@ def test_large_builds(reader, tmp_path):
     assert "#SBATCH --partition=cpu" in (tmp_path / "submitted").read_text()
 
 
+def test_importing(reader):
+    write("annotations/a.txt", "Ulm is in Germany.")
+    write("annotations/a.ann", "T1\tcity 0 3\tUlm\nT2\tcountry 10 17\tGermany\nR1\tcountry Arg1:T1 Arg2:T2\n")
+    for name in ("entities", "token"):
+        write(f"{name}.jsonl", reader.block("json", f'"{name}"'))
+        reader.shell(f"disrex import --test {name}.jsonl --out {name}")
+        row, *_ = all_rows(dataset := StoredDataset(name))
+        assert mentions(row) == [("Ulm", "Germany")] and dataset.record.relations == ["NA", "country"]
+    reader.follow()
+    assert StoredDataset("annotated").record.passage_counts
+
+
 def test_datasets(reader):
-    for name, language, relation in (("opennre", "json", "country"), ("tagged", "text", "country(e1,e2)")):
-        write(f"{name}.txt", reader.block(language))
-        reader.shell(f"disrex import --test {name}.txt --out {name}")
-        [row] = all_rows(dataset := StoredDataset(name))
-        assert mentions(row) == [("Ulm", "Germany")] and dataset.record.relations == ["NA", relation]
-
-    def go_back_to_four_languages():
-        shutil.rmtree("disrex")
-        shutil.copytree("wiki4", "disrex")
-
-    reader.follow(before={"disrex export": go_back_to_four_languages})
+    shutil.copytree("wiki4", "relx")
+    reader.follow()
     assert list(reader.result('load_dataset("disrex")')) == ["train", "validation", "test"]
     assert {"train.txt", "val.txt", "test.txt", "rel2id.json"} <= {path.name for path in Path("opennre").iterdir()}
     assert reader.names["passage"]["entities"]

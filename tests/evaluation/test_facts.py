@@ -89,3 +89,18 @@ def test_it_agrees_with_an_independent_scorer_on_real_documents(shared, tmp_path
     theirs = runpy.run_path(shared.parent / "score_facts.py")["score"](documents, facts)
     ours = evaluate_facts(write(tmp_path / "found.jsonl", facts), gold)
     assert 0.2 < theirs["f1"] < 0.8 and {key: ours[key] for key in theirs} == pytest.approx(theirs, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "country\t<e1>Ulm</e1> is in <e2>Germany</e2>.\nOther\t<e1>Ulm</e1> is far from <e2>Spain</e2>.\n",
+        "text,relation,head_start,head_end,tail_start,tail_end\nUlm is in Germany,country,0,3,10,17\n",
+        "head,relation,tail,sentence\nUlm,country,Germany,A note that names neither\n",
+    ],
+)
+def test_labelled_sentences_are_true_facts_too(tmp_path, content):
+    (tmp_path / "gold.tsv").write_text(content)
+    found = write(tmp_path / "found.jsonl", [{"head": "Ulm", "relation": "country", "tail": "Germany"}])
+    results = evaluate_facts(found, tmp_path / "gold.tsv")
+    assert (results["gold"], results["f1"]) == (1, 1)

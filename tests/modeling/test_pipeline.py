@@ -70,3 +70,17 @@ def test_entities_are_found(text, head, tail, spans):
 def test_a_mistake_names_its_cause(pipe, text, head, tail, message):
     with pytest.raises(ModelInputError, match=message):
         pipe(text, head=head, tail=tail)
+
+
+@pytest.mark.parametrize("tail", [[17, 23], [18, 24], [16, 24], [5, 6]])
+def test_predict_refuses_offsets_that_cut_a_word(pipe, tail):
+    row = {"sentences": [{"text": TEXT, "head": [0, 3], "tail": tail}]}
+    with pytest.raises(ModelInputError, match=r"The tail .* not whole words"):
+        pipe.model.predict([row])
+    stored = row | {"head_id": "Q3012"}
+    assert pipe.model.predict(Dataset.from_list([stored])[:1]) == pipe.model.predict([row], whole_words=False)
+
+
+def test_a_name_inside_a_compound_is_still_scored(pipe):
+    evidence = pipe("Ulm, a Germanic city", head="Ulm", tail="German", threshold=0)["evidence"]
+    assert evidence["country"][0]["tail"] == [7, 13]
