@@ -31,7 +31,8 @@ def read_gold(path: Path, reading: KbSettings | None = None) -> Gold:
 
 
 def _read(path: Path, reading: KbSettings | None) -> Iterator[_Part]:
-    if format_name := _labelled_format(path):
+    is_named_kb = reading is not None and bool(reading.kb_format or reading.kb_columns)
+    if not is_named_kb and (format_name := _labelled_format(path)):
         return _from_labelled(path, format_name)
     return _from_lines(path) if plain_suffix(path) in (".jsonl", ".ndjson") else _from_kb(path, reading)
 

@@ -1,10 +1,11 @@
 """Reading RDF/XML."""
 
+import io
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 from xml.parsers import expat
 from xml.sax.saxutils import XMLGenerator
 
@@ -34,7 +35,7 @@ RDF_XML = Format(_read, None)
 class _Copier:
     """Copies a file's elements and text, with its own entities expanded. An external entity is never opened."""
 
-    def __init__(self, path: Path, target: TextIO) -> None:
+    def __init__(self, path: Path, target: io.TextIOBase) -> None:
         self._path, self._depth = path, 0
         self._writer: Any = XMLGenerator(target, "utf-8")
 

@@ -1,6 +1,7 @@
 """A command gives for a pipe what it gives for a file."""
 
 import bz2
+import io
 import json
 import os
 import subprocess
@@ -10,7 +11,9 @@ from pathlib import Path
 
 import pytest
 from corpus import all_rows, facts
+from openpyxl import Workbook
 from processes import DISREX
+from typeset import column, pdf
 
 from disrex.annotation import read_judgments
 from disrex.cli.main import main
@@ -73,6 +76,30 @@ def test_a_recipe_and_its_files_may_be_named_pipes():
     assert main(["build", "--recipe", fifo("recipes/own.toml", recipe)]) == 0
     rows = all_rows(StoredDataset("built"))
     assert {sentence["source"] for row in rows for sentence in row["sentences"]} == {"notes.txt"}
+
+
+def test_formats_that_are_read_by_seeking_may_be_pipes():
+    workbook, saved = Workbook(), io.BytesIO()
+    for line in FACTS.splitlines():
+        workbook.active.append(line.split(","))
+    workbook.save(saved)
+    text, kb = fifo("notes.pdf", pdf(column([TEXT.strip()]))), fifo("facts.xlsx", saved.getvalue())
+    assert main(["build", "--text", f"en={text}", "--kb", kb, "--ner", "none", "--min-bags", "1"]) == 0
+    assert facts(StoredDataset("disrex"))["Ulm", "Germany"] == ["country"]
+
+
+@pytest.mark.parametrize(
+    ("gold", "options"),
+    [
+        ("1|t|Ulm is in Germany.\n1\t0\t3\tUlm\tCity\tU\n1\t10\t17\tGermany\tLand\tG\n1\tcountry\tU\tG\n", []),
+        (f"Town,relation,Land,text\nUlm,country,Germany,{TEXT}", ["--kb-columns", "head=Town", "tail=Land"]),
+    ],
+    ids=["labelled text", "named columns"],
+)
+def test_gold_of_either_kind_may_be_a_pipe(capsys, gold, options):
+    found = json.dumps({"head": "Ulm", "relation": "country", "tail": "Germany"})
+    assert main(["evaluate", fifo("found", found), "--gold", fifo("gold", gold), "--json", *options]) == 0
+    assert json.loads(capsys.readouterr().out)["f1"] == 1
 
 
 def test_facts_are_scored_from_pipes(capsys):

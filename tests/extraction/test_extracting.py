@@ -129,11 +129,11 @@ def test_a_stopped_extraction_resumes_to_the_same_file(options, tmp_path, monkey
     monkeypatch.setattr("disrex.extraction.scoring._SENTENCES_AT_ONCE", 1)
     predict, calls = BagRelationModel.predict, []
 
-    def counted(*arguments):
+    def counted(*arguments, **options):
         calls.append(None)
         if len(calls) == 2:
             raise KeyboardInterrupt
-        return predict(*arguments)
+        return predict(*arguments, **options)
 
     extract_to_file(ExtractSettings(**options, out=tmp_path / "whole.csv"))
     before = set(tmp_path.iterdir())
