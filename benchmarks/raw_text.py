@@ -57,7 +57,7 @@ def main() -> None:
         for precision in (0.3, 0.4, 0.5, 0.6, 0.7, 0.9):
             with contextlib.suppress(UserError):  # out of this model's reach
                 thresholds[f"--min-precision {precision}"] = choose_threshold(config, None, precision)
-        extractor.threshold = min(thresholds.values())
+        extractor.loaded = extractor.loaded._replace(lowest_score=min(thresholds.values()))
         occurrences = list(reading.occurrences)
         pairs = _test_pairs(extractor, occurrences)
         facts = list(extractor.facts(o for o in occurrences if (o.first, o.second) in pairs))

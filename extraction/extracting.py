@@ -118,7 +118,7 @@ def _from_passages(
         _report(language, tally)
 
     with pooled_on_disk(itertools.chain.from_iterable(map(findings, files)), cache) as pooled:
-        yield from extractor.named(pooled)
+        yield from extractor.named(pooled, progress=True)
 
 
 def _from_bags(

@@ -76,9 +76,9 @@ class Extractor:
         documents = [(self._language(name), _documents(own)) for name, own in texts.items()]
         if self.config.finds_entities:
             findings = (finding for code, own in documents for finding in self._findings(own, code))
-            return Facts(self.named(pool_findings(findings)))
+            return _best_first(self.named(pool_findings(findings)))
         occurrences = sorted(found for code, own in documents for found in self._occurrences(own, code))
-        return Facts(sorted(self.facts(occurrences), key=lambda fact: -fact["score"]))
+        return _best_first(self.facts(occurrences))
 
     def each(self, texts: Sequence[str], language: str) -> list[Facts]:
         """What a call gives for each document alone. They are read together, and several threads may do so at once."""
@@ -91,7 +91,7 @@ class Extractor:
             alone = finding._replace(evidence=[evidence | {"source": "0"} for evidence in finding.evidence])
             found[int(finding.evidence[0]["source"])].append(alone)
         with self._one_thread:
-            return [Facts(self.named(pool_findings(own))) for own in found]
+            return [_best_first(self.named(pool_findings(own))) for own in found]
 
     @property
     def reads_any_language(self) -> bool:
@@ -105,12 +105,12 @@ class Extractor:
             documents = with_aliases([as_chosen(own, self.settings) for own in documents], self.aliases.get(language))
             if language in self.pipelines:
                 documents = with_mentions(documents, self._finder(language))
-        findings = find(self.loaded.reader, documents, self.threshold, linked_only=self.settings.linked_only)
+        findings = find(self.loaded.reader, documents, self.loaded.lowest_score, linked_only=self.settings.linked_only)
         return [finding for _, finding in findings]
 
     def facts(self, occurrences: Iterable[Occurrence], cache: Cache | None = None) -> Iterator[Fact]:
         """The facts in sorted occurrences, as a stream. What `cache` holds is not scored again."""
-        score = self.resumable(functools.partial(find_relations, self.loaded.reader, self.threshold), cache)
+        score = self.resumable(functools.partial(find_relations, self.loaded.reader, self.loaded.lowest_score), cache)
         for pairs in pool_pairs(occurrences, self.settings.max_sentences):
             yield from self.named(score(pairs))
 
@@ -119,11 +119,15 @@ class Extractor:
             return finder
         ner = {language: pipeline_fingerprint(pipeline) for language, pipeline in self.pipelines.items()}
         aliases = [index.digest for index in self.aliases.values()]
-        options = self.threshold, self.settings.precision, self.settings.ner, self.settings.linked_only, ner, aliases
+        settings = self.settings
+        options = self.loaded.lowest_score, settings.precision, settings.ner, settings.linked_only, ner, aliases
         return resuming(finder, cache, self.loaded, options)
 
-    def named(self, findings: Iterable[Finding]) -> Iterator[Fact]:
-        """As facts, with what the knowledge base knows of them."""
+    def named(self, findings: Iterable[Finding], progress: bool = False) -> Iterator[Fact]:
+        """As facts, checked if that was asked for, and with what the knowledge base knows of them."""
+        if self.loaded.checker:
+            checked = self.loaded.checker.check(findings, progress)
+            findings = (finding for finding in checked if finding.score >= self.threshold)
         for finding in findings:
             if not self.kb:
                 yield finding.as_fact()
@@ -169,6 +173,10 @@ class Extractor:
         if language not in self._finders:
             self._finders[language] = MentionFinder(language, self.pipelines[language])
         return self._finders[language]
+
+
+def _best_first(facts: Iterable[Fact]) -> Facts:
+    return Facts(sorted(facts, key=lambda fact: -fact["score"]))
 
 
 def _documents(texts: Any) -> Iterator[Document]:

@@ -1,21 +1,27 @@
 """Loading a model for raw text. Torch is imported only where the model runs in it."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..common.formats import MODEL
 from ..common.hub import locate
 from ..common.machine import available_cores
+from ..common.statements import statements_for
 from ..modeling.int8_choice import choose_export
 from ..modeling.reader import Reader
 from .settings import ExtractorSettings
-from .threshold import choose_threshold
+from .threshold import choose_checked_threshold, choose_threshold
+
+if TYPE_CHECKING:
+    from .checker import Checker
 
 
 class Loaded(NamedTuple):
     reader: Reader
-    threshold: float
+    threshold: float  # of the facts that are reported
     folder: Path
+    lowest_score: float  # of what the reader is to find: the threshold, unless a checker may raise a score
+    checker: "Checker | None" = None
 
 
 def load_model(name: str | Path, settings: ExtractorSettings) -> Loaded:
@@ -30,4 +36,22 @@ def load_model(name: str | Path, settings: ExtractorSettings) -> Loaded:
         from ..modeling.reader_torch import TorchReader
 
         reader = TorchReader(load_for_scoring(folder, settings.precision, export))
-    return Loaded(reader, choose_threshold(reader.config, settings.threshold, settings.min_precision), folder)
+    if settings.check:
+        return _with_checker(reader, folder, settings)
+    threshold = choose_threshold(reader.config, settings.threshold, settings.min_precision)
+    return Loaded(reader, threshold, folder, lowest_score=threshold)
+
+
+def _with_checker(reader: Reader, folder: Path, settings: ExtractorSettings) -> Loaded:
+    from ..evaluation.teacher import Teacher
+    from .checked_curve import checked_curve
+    from .checker import NEAR, Checker
+
+    config = reader.config
+    statements = statements_for(config.relations[1:], config.statements, settings.statements)
+    checker = Checker(Teacher(settings.teacher, statements))
+    threshold = settings.threshold
+    if threshold is None:
+        curve = checked_curve(reader, folder, checker, settings.dataset)
+        threshold = choose_checked_threshold(config, curve, settings.min_precision)
+    return Loaded(reader, threshold, folder, min(threshold, NEAR * config.text_threshold), checker)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..common.errors import UserError
 from ..common.settings import Settings, option, precision_option
+from ..common.statements import TEACHER, statements_option, teacher_option
 from ..dataset_script.kb import KbSettings
 from ..dataset_script.settings import text_format_option
 
@@ -33,6 +34,12 @@ class ExtractorSettings(KbSettings):
     min_precision: float | None = option(
         None, help="or choose the threshold that is expected to give this precision", metavar="P", share=True
     )
+    check: bool = option(False, help="have an entailment model read each fact's evidence: slower, and more precise")
+    teacher: str | Path = teacher_option()
+    statements: str | Path | None = statements_option()
+    dataset: str | Path | None = option(
+        None, help="the model's dataset, on which --check sets its threshold (default: where it was in training)"
+    )
     linked_only: bool = option(False, help="leave out the entities that the KB does not know")
     max_entities: int = option(
         10, help="for a model trained on bags: skip sentences that name more entities", minimum=2
@@ -47,6 +54,8 @@ class ExtractorSettings(KbSettings):
         super().__post_init__()
         if self.threshold is not None and self.min_precision is not None:
             raise UserError("Give --threshold or --min-precision, not both.")
+        if not self.check and (self.statements or self.dataset or self.teacher != TEACHER):
+            raise UserError("--teacher, --statements and --dataset do nothing without --check.")
         if self.linked_only and not self.kb:
             raise UserError("--linked-only needs a --kb.")
 

@@ -1,5 +1,6 @@
 """The score from which a fact in raw text is reported."""
 
+import copy
 import logging
 import math
 from collections.abc import Mapping, Sequence
@@ -37,6 +38,21 @@ def choose_threshold(config: FactRules, threshold: float | None, min_precision: 
     values = {name: column[point] for name, column in curve.items()}
     logger.info("Threshold %.3f. On validation it has %s.", values["threshold"], expected.format(**values))
     return values["threshold"]
+
+
+def choose_checked_threshold(
+    config: FactRules, curve: dict[str, list[float]] | None, min_precision: float | None
+) -> float:
+    """As for the model alone, but from the `curve` that it has with its checker."""
+    if curve:
+        checked = copy.copy(config)
+        checked.raw_text_curve = curve
+        return choose_threshold(checked, None, min_precision)
+    cause = "--check has no validation facts to set its threshold on. Name the model's dataset with --dataset"
+    if min_precision is not None:
+        raise UserError(f"{cause}, or give a --threshold in place of --min-precision.")
+    logger.warning("%s. Without that, the threshold is the model's own, %.3f.", cause, config.text_threshold)
+    return config.text_threshold
 
 
 def _lowest_safe_point(curve: Mapping[str, Sequence[float]], precision: float) -> int:

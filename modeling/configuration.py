@@ -22,6 +22,7 @@ class BagRelationConfig(FactRules, PreTrainedConfig):
         finds_entities: whether it learns from passages, and so finds the entities in raw text by itself.
         types: the types that it learns to give those entities.
         relation_types: for each relation, the types that its heads have and those that its tails have, if known.
+        statements: each relation in words, as "{head} was born in {tail}".
         head_dropout: dropout on what the head classifies; None is 0.3 in one that finds entities, and else the
             encoder's own rate, as in transformers.
         mask_entities: whether the names are hidden from the encoder.
@@ -53,6 +54,7 @@ class BagRelationConfig(FactRules, PreTrainedConfig):
         threshold: float = 0.5,
         raw_text_curve: dict[str, list[float]] | None = None,
         provenance: dict[str, Any] | None = None,
+        statements: dict[str, str] | None = None,
         format_version: int | None = None,
         **kwargs: Any,
     ) -> None:
@@ -67,6 +69,7 @@ class BagRelationConfig(FactRules, PreTrainedConfig):
         self.finds_entities = finds_entities
         self.types = list(types)
         self.relation_types = relation_types or {}
+        self.statements = statements or {}
         self.head_dropout = head_dropout
         self.mask_entities = mask_entities
         self.max_tokens: Any = max_tokens  # the model fills it in

@@ -1,6 +1,7 @@
 """The part of a model's configuration that extraction reads. It needs neither torch nor transformers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ class FactRules:
     finds_entities: bool
     types: list[str]
     relation_types: dict[str, list[list[str]]]
+    statements: Mapping[str, str] = MappingProxyType({})
     max_tokens: Any
     text_form: str
     threshold: float

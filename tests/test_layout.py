@@ -13,7 +13,7 @@ MAY_IMPORT = {
     "dataset_script": "common hub_cards modeling",
     "annotation": "common dataset_script",
     "evaluation": "common dataset_script modeling",
-    "extraction": "common dataset_script modeling",
+    "extraction": "common dataset_script modeling evaluation",
     "training": "common dataset_script modeling evaluation hub_cards",
     "demo": "common dataset_script modeling evaluation hub_cards training extraction annotation",
 }

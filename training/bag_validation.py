@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..dataset_script.storage import StoredDataset
+from ..evaluation.bag_curve import raw_text_curve
 from ..evaluation.metrics import bag_metrics, best_threshold, chance_auc
 from ..modeling.modeling import BagRelationModel
 from .baseline import Pair, RoleBaseline
 from .learner import Learner
-from .raw_text_curve import raw_text_curve
 from .token_cache import tokenize_split
 
 _ABOVE_CHANCE = 0.05  # the share of the way from chance to a perfect AUC below which a model has learnt nothing

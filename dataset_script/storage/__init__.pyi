@@ -1,3 +1,4 @@
+from . import dataset_places as dataset_places
 from .loading import StoredDataset as StoredDataset
 from .record import ALL_LANGUAGES as ALL_LANGUAGES
 from .record import DatasetRecord as DatasetRecord

@@ -73,7 +73,7 @@ def test_facts_about_unmarked_names_are_wrong_unless_many_are_and_never_promised
 
 
 def test_the_curve_leaves_out_the_facts_that_training_states(tmp_path, monkeypatch):
-    monkeypatch.setattr("disrex.training.passage_validation._FEWEST_NEW_FACTS", 1)
+    monkeypatch.setattr("disrex.evaluation.passage_curve._FEWEST_NEW_FACTS", 1)
 
     def sentence(town, split):
         return next(text for n in range(99) if document_split(text := f"{town} is in Germany {n}.") == split)

@@ -3,8 +3,9 @@ import pytest
 from sklearn.metrics import precision_score, recall_score
 from tiny import RELATIONS, sentence
 
+from disrex.evaluation.bag_curve import bag_weights, raw_text_curve
+from disrex.evaluation.curves import weighted_curve
 from disrex.modeling import BagRelationModel
-from disrex.training.raw_text_curve import bag_weights, raw_text_curve, weighted_curve
 
 
 def test_the_weights_add_up_to_the_pairs_that_were_found():
@@ -25,7 +26,7 @@ def test_the_curve_is_scikit_learns_with_sample_weights():
     rng = np.random.default_rng(0)
     gold, weights = rng.random((200, 4)) < 0.2, rng.integers(1, 20, 200)
     scores = (rng.random(gold.shape) + 0.3 * gold).round(1)
-    curve = weighted_curve(scores, gold, weights)
+    curve = weighted_curve(scores[:, 1:], gold[:, 1:], weights[:, None])
     assert len(curve["threshold"]) > 5
     for threshold, precision, _, recall in zip(*curve.values(), strict=True):
         cells = gold[:, 1:].ravel(), scores[:, 1:].ravel() >= threshold
@@ -38,7 +39,7 @@ def test_the_lower_bound_holds_where_the_estimate_is_lucky():
     rng, scores, gold = np.random.default_rng(0), np.zeros((4100, 2)), np.zeros((4100, 2), dtype=bool)
     scores[:160, 1], gold[:100, 1] = 1, True
     kept = [gold[:, 1] | (rng.random(4100) < 0.1) for _ in range(400)]
-    curves = [weighted_curve(scores[k], gold[k], np.where(gold[k, 1], 1.0, 10.0)) for k in kept]
+    curves = [weighted_curve(scores[k, 1], gold[k, 1], np.where(gold[k, 1], 1.0, 10.0)) for k in kept]
     estimates, bounds = (np.array([curve[key][0] for curve in curves]) for key in ("precision", "least_precision"))
     assert (estimates > 0.626).mean() > 0.3 and (bounds > 0.626).mean() < 0.05 and bounds.mean() > 0.45
 
