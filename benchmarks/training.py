@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from disrex.dataset_script import StoredDataset
 from disrex.training import TrainSettings
 from disrex.training.learner import Learner
-from disrex.training.loop import fit
 from disrex.training.new_model import new_model
 from disrex.training.record import new_record
 from disrex.training.resources import start_accelerator
+from disrex.training.step_loop import fit
 from disrex.training.token_cache import tokenize_split
 
 from .baselines import PAPER, PLAIN, Baseline, Recipe

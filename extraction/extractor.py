@@ -154,7 +154,8 @@ class Extractor:
         config = self.config
         if config.finds_entities and self.pipelines and self.settings.min_precision is not None:
             logger.warning("The precision was measured on the entities that the model finds, and not those of --ner.")
-        if config.languages and (unseen := [code for code in languages if code not in config.languages]):
+        unseen = [code for code in languages if code not in config.languages]
+        if config.languages and unseen:
             logger.warning("The model was not trained on %s, so expect more mistakes there.", ", ".join(unseen))
         if self.kb and not any(self._is_among(relation, self.kb.relations) for relation in config.relations[1:]):
             logger.warning("The KB has none of the model's relations by name or IRI, so every fact counts as new.")
@@ -165,7 +166,8 @@ class Extractor:
         return self.relation_iris.get(relation) in predicates or spelling_key(relation) in names
 
     def _language(self, name: str) -> str:
-        if (language := language_code(name)) not in self.languages:
+        language = language_code(name)
+        if language not in self.languages:
             raise UserError(f"This extractor was made for {', '.join(self.languages)}, not for {language}.")
         return language
 

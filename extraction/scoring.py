@@ -24,7 +24,8 @@ def pool_pairs(occurrences: Iterable[Occurrence], max_sentences: int) -> Iterato
         bag = _bag(group, max_sentences)
         reverse = [sentence | {"head": sentence["tail"], "tail": sentence["head"]} for sentence in bag]
         pairs += [Pair(first, second, bag), Pair(second, first, reverse)]
-        if (size := size + 2 * len(bag)) >= _SENTENCES_AT_ONCE:
+        size += 2 * len(bag)
+        if size >= _SENTENCES_AT_ONCE:
             yield pairs
             pairs, size = [], 0
     if pairs:

@@ -62,7 +62,8 @@ def _lowest_safe_point(curve: Mapping[str, Sequence[float]], precision: float) -
             "This model's dataset lacks validation documents or facts, or does not record how it was sampled, so its "
             "precision on raw text is unknown. Give a --threshold instead."
         )
-    if not (reached := [point for point, least in enumerate(curve["least_precision"]) if least >= precision]):
+    reached = [point for point, least in enumerate(curve["least_precision"]) if least >= precision]
+    if not reached:
         raise UserError(
             f"No threshold can promise a precision of {precision} on raw text. With this model and its validation "
             f"split, the highest is --min-precision {math.floor(100 * max(curve['least_precision'])) / 100}."

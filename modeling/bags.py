@@ -100,4 +100,5 @@ def check_languages(rows: Sequence[Row]) -> None:
 
 
 def _language_number(name: str, languages: Sequence[str]) -> int:
-    return languages.index(code) if (code := language_code(name)) in languages else -1
+    code = language_code(name)
+    return languages.index(code) if code in languages else -1

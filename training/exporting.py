@@ -15,7 +15,8 @@ def keep_export(output: Output, record: RunRecord) -> None:
 
     (output.folder / INT8_FOLDER / HEAD).unlink(missing_ok=True)  # of an overwritten run; not every model has one
     with output.staging() as staged:
-        (folder := staged / INT8_FOLDER).mkdir()
+        folder = staged / INT8_FOLDER
+        folder.mkdir()
         export_int8(output.folder, folder)
         record.export_files = sorted(f"{INT8_FOLDER}/{path.name}" for path in folder.iterdir())
         MODEL.write(staged, dataclasses.asdict(record))

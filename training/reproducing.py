@@ -21,10 +21,10 @@ from ..evaluation.report import write_report
 from ..evaluation.scoring import score_model
 from ..evaluation.settings import EvaluateSettings
 from ..evaluation.split import GoldSplit
+from .preflight import train
 from .processes import join_processes, on_main_process
 from .reproduce_settings import ReproduceSettings
 from .settings import PRESETS
-from .starting import train
 
 logger = logging.getLogger(__name__)
 

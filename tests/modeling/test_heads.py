@@ -6,8 +6,8 @@ import torch
 from tiny import RELATIONS, sentence, tensors
 from torch.nn.functional import gelu
 
-from disrex.modeling import BagRelationModel, softmax_head
-from disrex.modeling.heads import HEADS
+from disrex.modeling import BagRelationModel, ModelInputError, register_head, softmax_head
+from disrex.modeling.heads import HEADS, head_class
 
 GOLD = [[0], [1, 4], [2], [1, 2, 3], [3]]
 LANGUAGES = [["en"], ["de", "de"], ["en", "fr", "en"], ["fr", "xx", "de", "fr", "en"], ["xx"]]
@@ -136,3 +136,13 @@ def test_pare_reads_a_bag_that_is_longer_than_a_passage_whole(encoders, rows, mo
     bags = model.tokenize([{"sentences": [row["sentences"][0] for row in rows[:100]]}])
     [(_, weights)] = model.score(bags)
     assert len(bags.tokens.values) > 1_024 and weights.shape[0] == 100 and weights.min() > 0
+
+
+def test_a_registered_head_is_found_and_replaces_none_of_ours(monkeypatch):
+    monkeypatch.setattr("disrex.modeling.heads.HEADS", dict(HEADS))
+    own = type("Own", (HEADS["avg"],), {})
+    register_head("own", own)
+    assert head_class("own") is own
+    for name, head in (("att", own), ("other", dict)):
+        with pytest.raises(ModelInputError):
+            register_head(name, head)

@@ -5,7 +5,8 @@ from tiny import RELATIONS, sentence
 from transformers import AutoTokenizer
 
 from disrex.modeling import BagRelationModel, ModelInputError
-from disrex.modeling.marking import MARKERS, SentenceMarker
+from disrex.modeling.marking import MARKERS, SentenceMarker, SentenceTokenizer
+from disrex.modeling.tokens import TextTokenizer
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +71,16 @@ def test_a_bad_sentence_shows_a_good_one(tokenizer, change):
         marked(tokenizer, sentence("Ulm Bonn", "Ulm", "Bonn") | change)
 
 
+BYTE_LEVEL = "FacebookAI/roberta-base"
+
+
 @pytest.mark.parametrize(
-    "name", ["google-bert/bert-base-multilingual-cased", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"]
+    "name",
+    [
+        "google-bert/bert-base-multilingual-cased",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        BYTE_LEVEL,
+    ],
 )
 def test_word_by_word_tokens_are_the_real_tokenizers_own(shared, name):
     from disrex.common.files import open_text
@@ -85,4 +94,16 @@ def test_word_by_word_tokens_are_the_real_tokenizers_own(shared, name):
         text = one["text"]
         for position, marker in sorted(zip(one["head"] + one["tail"], MARKERS, strict=True), reverse=True):
             text = f"{text[:position].rstrip()}{marker} {text[position:].lstrip()}"
-        assert tokens.values[tokens.offsets[i] : tokens.offsets[i + 1]].tolist() == tokenizer(text.strip())["input_ids"]
+        text = " ".join(text.split()).replace("] [E", "][E").replace("] [/E", "][/E")
+        if name == BYTE_LEVEL and not text.startswith(MARKERS):  # it writes a first word as it does any other
+            text = f" {text}"
+        assert tokens.values[tokens.offsets[i] : tokens.offsets[i + 1]].tolist() == tokenizer(text)["input_ids"]
+
+
+def test_byte_level_tokens_cover_their_names_exactly():
+    tokenizer = AutoTokenizer.from_pretrained(BYTE_LEVEL)
+    one = sentence("In 1990,  Émile Brücke left (東京) for Ulm.", "Émile Brücke", "東京")
+    tokens, [spans] = SentenceTokenizer(TextTokenizer(tokenizer.backend_tokenizer, "original"), 128)([one])
+    assert tokens.values.tolist() == tokenizer(" ".join(one["text"].split()))["input_ids"]
+    names = [tokenizer.decode(tokens.values[first:stop].tolist()).strip() for first, stop in spans.reshape(2, 2)]
+    assert names == ["Émile Brücke", "東京"]

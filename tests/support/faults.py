@@ -13,7 +13,7 @@ from typing import NamedTuple
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
-        "disrex.training.run",
+        "disrex.training.whole_run",
         "disrex.extraction.extracting",
         "transformers.models.bert.modeling_bert",
         "sklearn.manifold",

@@ -20,6 +20,6 @@ def train(settings: TrainSettings) -> RunRecord:
         settings = settings.for_bags()
     record = new_record(settings, dataset)
 
-    from .run import run
+    from .whole_run import run
 
     return run(settings, dataset, record)

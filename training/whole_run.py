@@ -21,13 +21,13 @@ from .bag_validation import BagValidation
 from .checkpoints import RunWriter, earlier_run
 from .exporting import keep_export
 from .learner import Learner, peak_rates
-from .loop import Validation, fit
 from .new_model import new_model
 from .passage_validation import PassageValidation
 from .processes import finish_trackers
 from .record import RunRecord, describe
 from .resources import start_accelerator
 from .settings import TrainSettings
+from .step_loop import Validation, fit
 from .token_cache import tokenize_passages, tokenize_split
 
 logger = logging.getLogger(__name__)
