@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import io
 import itertools
 import json
 import re
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...common.errors import UserError
-from ...common.files import open_text, place
+from ...common.files import open_bytes, open_text, place
 from ...common.json_lines import array_items
 
 MAX_RECORD = 1_000_000  # characters
@@ -77,10 +78,11 @@ def _our_names(keys: tuple[Any, ...]) -> list[str]:
 
 
 def _array_items(path: Path) -> Records:
-    """One at a time: a file of RELX-Distant holds hundreds of thousands."""
-    with open_text(path) as text:
-        for line, fields, written in array_items(text, functools.partial(place, path), MAX_RECORD):
-            yield line, too_long() if len(written) > MAX_RECORD else whole_characters(fields, written)
+    """TACRED and DocRED write a whole array on one line, so the limit on a line's length does not hold here."""
+    with open_bytes(path) as file:
+        text = io.TextIOWrapper(file, encoding="utf-8-sig")
+        for item in array_items(text, functools.partial(place, path), MAX_RECORD):
+            yield item.line, item.value
 
 
 def _line_items(path: Path) -> Records:

@@ -45,9 +45,10 @@ def _records(piece: Piece) -> Iterator[tuple[int, dict[str, Any]]]:
         if not first_line(piece.path).startswith("["):
             yield from json_objects(text, piece.at)
             return
-        for line, record, _ in array_items(text, piece.at, MAX_RECORD_BYTES):
+        for line, record, number in array_items(text, piece.at, MAX_RECORD_BYTES):
             if not isinstance(record, dict):
-                raise UserError(f"{piece.at(line)}: expected an object with the keys head, relation and tail.")
+                where = f"{piece.at(line)}, item {number}"
+                raise UserError(f"{where}: expected an object with the keys head, relation and tail.")
             yield line, record
 
 

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from disrex.common import files
 from disrex.common.errors import UserError
 from disrex.dataset_script.dataset_settings import IMPORT_FORMATS
 from disrex.dataset_script.importers import records
@@ -88,10 +89,30 @@ def test_an_array_is_read_in_pieces_and_takes_the_category(read, monkeypatch):
     }
 
 
-@pytest.mark.parametrize("end", ["", ",", ', {"sent', "] []", ", " + "[" * 5_000])
+@pytest.mark.parametrize("end", ["", ",", ', {"sent', "] []"])
 def test_a_cut_or_damaged_array_is_an_error(read, end):
     with pytest.raises(UserError, match=r"a\.txt, line 1: the JSON array is cut off or damaged"):
         read(f"[{json.dumps(DISTANT)}{end}")
+
+
+@pytest.mark.parametrize(
+    ("item", "message"),
+    [(json.dumps("x" * 2_500_000), "longer than 1,000,000"), ("[" * 5_000, "nested too deeply")],
+    ids=["long", "deep"],
+)
+def test_an_item_past_a_limit_stops_an_array(read, item, message):
+    with pytest.raises(UserError, match=f"line 2: .*{message}"):
+        read(f"[{json.dumps(DISTANT)},\n{item}]")
+
+
+def test_an_array_on_one_line_may_be_longer_than_any_other_line(read, monkeypatch):
+    monkeypatch.setattr(files, "MAX_RECORD_BYTES", 100_000)
+    assert len(read(json.dumps([DISTANT] * 2_000))) == 2_000
+
+
+def test_an_array_may_hold_the_nan_that_python_writes(read):
+    [(_, instance)] = read(json.dumps([DISTANT | {"entity1": float("nan")}]))
+    assert (instance.head.id, instance.tail.id) == (None, "Q183")
 
 
 @pytest.mark.parametrize(
