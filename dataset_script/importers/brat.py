@@ -10,6 +10,7 @@ from typing import cast
 from ...common.errors import UserError
 from ...common.files import open_text, plain_suffix
 from ..kb.identifiers import given_id
+from . import counted
 from .labelled_documents import GivenEntity, LabelledDocument, from_mentions
 from .marks import Mark, as_counted, comparable
 from .records import MAX_RECORD, Records, check_length
@@ -81,7 +82,7 @@ def from_brat(record: tuple[str, str]) -> LabelledDocument:
     }
     between_mentions = [link for link in links if not (link[0].startswith("E") or link[2].startswith("E"))]
     document = from_mentions(text, mentions, between_mentions)
-    document.left_out["events and their relations"] = events + len(links) - len(between_mentions)
+    document.left_out[counted.EVENTS] = events + len(links) - len(between_mentions)
     return document
 
 

@@ -14,7 +14,8 @@ from ..documents import MAX_SENTENCE_CHARACTERS, split_document
 from ..readers.document import Document
 from ..readers.given_names import moved_names
 from ..storage.record import NA
-from .instances import Entity, Instance
+from . import counted
+from .instances import Instance, MarkedEntity
 from .labelled_documents import LabelledDocument
 
 MAX_SENTENCE_MENTIONS = 200  # each two of a sentence's entities make two bags
@@ -82,7 +83,7 @@ class CleanDocument:
                 "unsure": _shifted(unsure, start),
             }
             yield Passage(self.text[start:end], labels)
-        left_out["facts whose entities share no passage"] += sum(len(self._relations[h][t]) for h, t in unseen)
+        left_out[counted.FACTS_ACROSS_PASSAGES] += sum(len(self._relations[h][t]) for h, t in unseen)
 
     def instances(self) -> Iterator[Instance]:
         """Each sentence, once for each ordered pair of its entities and each of their relations."""
@@ -91,7 +92,7 @@ class CleanDocument:
             for head, tail in itertools.permutations(mentions, 2):
                 if spans := self._speaking_for(mentions[head], mentions[tail]):
                     ends = [
-                        Entity(self._entities[place].id, self._entities[place].names[0], *span)
+                        MarkedEntity(self._entities[place].id, self._entities[place].names[0], *span)
                         for place, span in zip((head, tail), _shifted(spans, start), strict=True)
                     ]
                     for relation in self._relations.get(head, {}).get(tail, [NA]):

@@ -33,13 +33,13 @@ _LABEL_LIST = re.compile(
 )
 
 
-class InputFile(NamedTuple):
+class LabelledFile(NamedTuple):
     path: Path
     split: str | None
     language: str  # of the lines that name none
 
 
-def find_inputs(settings: ImportSettings, sources: Sequence[str | Path], unpacker: Unpacker) -> list[InputFile]:
+def find_inputs(settings: ImportSettings, sources: Sequence[str | Path], unpacker: Unpacker) -> list[LabelledFile]:
     """The files of the split options, and then those of `sources`, whose names give their splits."""
 
     def find(pattern: str | Path) -> list[Path]:
@@ -74,7 +74,7 @@ def find_inputs(settings: ImportSettings, sources: Sequence[str | Path], unpacke
         raise UserError(
             f"Some files belong to a split, but {unnamed[0]} names none. Use --train, --validation and --test."
         )
-    return list(map(InputFile, splits, splits.values(), _languages(list(splits), settings.language)))
+    return list(map(LabelledFile, splits, splits.values(), _languages(list(splits), settings.language)))
 
 
 def labelled_only(paths: Sequence[Path]) -> list[Path]:

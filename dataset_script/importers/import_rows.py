@@ -13,17 +13,15 @@ from ...modeling.sentences import clean
 from ..alignment.reading import document_split
 from ..jobs.shards import Counts
 from ..storage.record import SPLITS
+from . import counted
 from .document_passages import CleanDocument
-from .import_inputs import InputFile
+from .import_inputs import LabelledFile
 from .instances import Instance
 from .labelled_documents import LabelledDocument
 from .labelled_files import format_of, read_labelled, unknown_format
 from .records import start_of
 
 logger = logging.getLogger(__name__)
-
-LINES = "lines"  # the group under which an import counts
-READ, DOCUMENTS = "read", "read as documents"
 
 _SHARD_BYTES = 2**20  # smaller files share a shard, since brat has one for each document
 _SPANS = pa.list_(pa.list_(pa.int32()))
@@ -48,7 +46,7 @@ Row = tuple[Any, ...]
 
 class FileToRead(NamedTuple):
     number: int
-    file: InputFile
+    file: LabelledFile
     shown: str
     format_name: str | None
     skip_invalid: bool
@@ -71,12 +69,12 @@ def read_shard(shard: Sequence[FileToRead], counts: Counts) -> Iterator[Row]:
     for own in shard:
         tally = Counter[str]()
         yield from ((own.number << 40 | number, *row) for number, row in enumerate(_read_file(own, tally)))
-        if not tally[READ] + tally[DOCUMENTS]:
+        if not tally[counted.SENTENCES] + tally[counted.DOCUMENTS]:
             if not own.skip_invalid:
                 raise UserError(f"{own.file.path} holds no sentence. --skip-invalid skips such files.")
             logger.warning("%s holds no valid line.", own.shown)
-            tally["skipped: files without a valid line"] += 1
-        counts.update({(LINES, what): count for what, count in tally.items() if count})
+            tally[counted.INVALID_FILES] += 1
+        counts.update({(counted.GROUP, what): count for what, count in tally.items() if count})
 
 
 def _read_file(own: FileToRead, tally: Counter[str]) -> Iterator[Row]:
@@ -93,15 +91,15 @@ def _read_file(own: FileToRead, tally: Counter[str]) -> Iterator[Row]:
             origin = split, labelled.language or language, clean(labelled.source or "") or name
             if isinstance(labelled, Instance):
                 bag = f"row {number}" if labelled.is_alone else labelled.bag
-                tally["read with an empty mention"] += not (labelled.head.name and labelled.tail.name)
+                tally[counted.WITH_EMPTY_MENTION] += not (labelled.head.name and labelled.tail.name)
                 yield *origin, *_sentence(labelled, bag and f"{own.number} {bag}")
-                tally[READ] += 1
+                tally[counted.SENTENCES] += 1
             else:
                 yield from _document_rows(labelled, origin, f"{own.number} {number}", tally)
         except UserError as error:
             if not own.skip_invalid:
                 raise UserError(f"{where}: {str(error).removesuffix('.')}. --skip-invalid skips such rows.") from None
-            tally["skipped: invalid"] += 1
+            tally[counted.INVALID] += 1
 
 
 def _sentence(instance: Instance, bag: str | None) -> Row:
@@ -121,5 +119,5 @@ def _document_rows(
         yield *origin, *passage, *_NO_PAIR
     for instance in cleaned.instances():
         yield *origin, *_sentence(instance, f"{key} {instance.bag}")
-    tally[DOCUMENTS] += 1
-    tally.update({f"skipped: {what}": count for what, count in document.left_out.items()})
+    tally[counted.DOCUMENTS] += 1
+    tally.update(document.left_out)

@@ -17,12 +17,13 @@ from ..kb.relation_names import is_iri
 from ..storage.record import NA, DatasetRecord
 from ..storage.releases import ZENODO_RECORD
 from ..storage.writing import new_dataset, write_dataset
+from . import counted
 from .archives import Unpacker
 from .brat import is_brat, text_file
 from .import_bags import group_instances
-from .import_inputs import InputFile, find_inputs
+from .import_inputs import LabelledFile, find_inputs
 from .import_passages import assemble_passages, entity_types
-from .import_rows import DOCUMENTS, LINES, READ, ROWS, FileToRead, plan_shards, read_shard
+from .import_rows import ROWS, FileToRead, plan_shards, read_shard
 from .recognising import recognise
 from .zenodo import download_release
 
@@ -47,7 +48,10 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
                 for number, file in enumerate(files)
             ]
             written, counts = run_shards(read_shard, plan_shards(to_read), ROWS, output.scratch / "Reading", workers)
-        has_sentences, has_documents = bool(counts[LINES, READ]), bool(counts[LINES, DOCUMENTS])
+        has_sentences, has_documents = (
+            bool(counts[counted.GROUP, counted.SENTENCES]),
+            bool(counts[counted.GROUP, counted.DOCUMENTS]),
+        )
         if not (has_sentences or has_documents):
             where = to_read[0].shown + (f" or the {len(files) - 1} other files" if len(files) > 1 else "")
             raise UserError(f"There is no valid line in {where}. Leave out --skip-invalid to see why.")
@@ -57,7 +61,7 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
         languages = [language for (language,) in db.execute("SELECT DISTINCT language FROM instances").fetchall()]
         splits = {file.path: file.split for file in files}
         notes = {
-            "release": recognise(splits, list(names.values()), languages, counts[LINES, READ]),
+            "release": recognise(splits, list(names.values()), languages, counts[counted.GROUP, counted.SENTENCES]),
             "zenodo_record": deposit and ZENODO_RECORD,
             "license": settings.license or (deposit and deposit.license),
             "credit": settings.credit,
@@ -74,7 +78,7 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
             text_form=_text_form(db),
             hashed_splits=hashed_splits,
             split_by="documents" if has_documents else "pairs",
-            funnel={LINES: {what: count for (_, what), count in sorted(counts.items())}},
+            funnel={counted.GROUP: {what: count for (_, what), count in sorted(counts.items())}},
         )
         if has_documents:
             assemble_passages(db)
@@ -87,7 +91,7 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
         return write_dataset(db, record, output)
 
 
-def _fingerprint(files: Sequence[InputFile]) -> str:
+def _fingerprint(files: Sequence[LabelledFile]) -> str:
     texts = [(file.split, text_file(file.path)) for file in files if is_brat(file.path)]
     return fingerprint_inputs(
         [*((file.split, file.path) for file in files), *(text for text in texts if text[1].is_file())]

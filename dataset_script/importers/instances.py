@@ -19,7 +19,7 @@ _MOST_OCCURRENCES = 300  # of a name in a sentence, among which the closest is c
 _NO_BREAK_SPACE = re.compile("[\xa0\u2007\u202f]")
 
 
-class Entity(NamedTuple):
+class MarkedEntity(NamedTuple):
     id: str | None
     name: str
     start: int
@@ -29,8 +29,8 @@ class Entity(NamedTuple):
 class Instance(NamedTuple):
     text: str
     relation: str
-    head: Entity
-    tail: Entity
+    head: MarkedEntity
+    tail: MarkedEntity
     language: str | None = None
     source: str | None = None
     bag: str | None = None  # rows that have no entity ids share a bag by this
@@ -50,7 +50,7 @@ def marked_sentence(
                 "characters, not tokens, bytes or UTF-16 units"
             )
         start, end = mark.trimmed(text)
-        entities.append(Entity(identifier, clean(mark.name or text[start:end]), start, end))
+        entities.append(MarkedEntity(identifier, clean(mark.name or text[start:end]), start, end))
     return Instance(text, relation_of(relation), *entities)
 
 
@@ -77,7 +77,7 @@ def in_plain_characters(instance: Instance) -> Instance:
     if (text := unicodedata.normalize("NFC", written)) == instance.text:
         return instance
 
-    def moved(entity: Entity) -> Entity:
+    def moved(entity: MarkedEntity) -> MarkedEntity:
         start, end = (len(unicodedata.normalize("NFC", written[:offset])) for offset in (entity.start, entity.end))
         if start >= end:
             raise UserError("an entity is nothing but the accent of another letter")

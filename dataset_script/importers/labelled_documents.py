@@ -10,6 +10,7 @@ from ...modeling.merging import usual_type
 from ...modeling.sentences import clean
 from ...modeling.spans import Span
 from ..storage.record import NA
+from . import counted
 from .instances import relation_of
 from .marks import Mark, as_counted, comparable, whole_number
 from .records import check_length
@@ -61,11 +62,11 @@ def from_entities(
         )
     mismarked = [(start, end) for start, end, _ in wrong]
     document = LabelledDocument(text, [_entity(entity, text) for entity in entities], [], mismarked)
-    document.left_out["mentions that are not at their offsets"] = len(wrong)
+    document.left_out[counted.MISMARKED] = len(wrong)
     placed = ((_place(head, entities), relation_of(label), _place(tail, entities)) for head, label, tail in facts)
     for head, relation, tail in dict.fromkeys(placed):
         if head == tail:
-            document.left_out["relations of an entity with itself"] += 1
+            document.left_out[counted.SELF_RELATIONS] += 1
         elif relation != NA:
             document.facts.append((head, relation, tail))
     return document

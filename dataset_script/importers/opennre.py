@@ -7,7 +7,7 @@ from ...common.errors import UserError
 from ...modeling.sentences import clean
 from ..kb.identifiers import given_id
 from ..readers.document import public_source
-from .instances import Entity, Instance, language_of, marked_sentence
+from .instances import Instance, MarkedEntity, language_of, marked_sentence
 from .joined_tokens import JoinedTokens
 from .marks import Mark, as_counted, whole_number
 
@@ -53,7 +53,7 @@ def _mark(fields: Mapping[str, Any], key: str) -> Mark:
     raise UserError(f'"{key}" must be an object with "pos": [start, end]')
 
 
-def _renamed(entity: Entity, given: Mapping[str, Any]) -> Entity:
+def _renamed(entity: MarkedEntity, given: Mapping[str, Any]) -> MarkedEntity:
     """`disrex export` writes the entity's own name beside a mention that differs from it."""
     name = given.get("entity_name")
     return entity._replace(name=clean(name)) if isinstance(name, str) else entity

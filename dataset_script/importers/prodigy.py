@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...modeling.spans import Span
+from . import counted
 from .labelled_documents import GivenEntity, LabelledDocument, from_entities, from_mentions
 from .marks import Mark, whole_number
 
@@ -12,7 +13,7 @@ def from_prodigy(fields: Mapping[str, Any]) -> LabelledDocument:
     """A relation may also join a token that is in no span."""
     if fields.get("answer", "accept") != "accept":
         document = from_entities("", [], [])
-        document.left_out["tasks that were not accepted"] = 1
+        document.left_out[counted.NOT_ACCEPTED] = 1
         return document
     relations = fields.get("relations") or []
     ends = [relation[end] for relation in relations for end in ("head_span", "child_span")]

@@ -11,7 +11,7 @@ from ...common.files import open_text
 from ...common.tables import read_cells
 from ...modeling.sentences import clean
 from ...modeling.word_breaks import UNSPACED_LETTER
-from .instances import Entity, Instance, language_of, relation_of
+from .instances import Instance, MarkedEntity, language_of, relation_of
 from .records import Records, check_length, numbered_lines
 
 TAG = re.compile("(</?e[12]>)")
@@ -47,7 +47,7 @@ def from_tagged(fields: Mapping[str, Any]) -> Instance:
     if not TAG.search(fields["text"]):
         raise UserError("expected <e1> and <e2> tags in the text")
     text, *spans = parse_tags(fields["text"])
-    head, tail = (Entity(None, clean(text[start:end]), start, end) for start, end in spans)
+    head, tail = (MarkedEntity(None, clean(text[start:end]), start, end) for start, end in spans)
     relation = relation_of(fields.get("relation"))
     return Instance(text, relation, head, tail, language_of(fields.get("language")), is_alone=True)
 

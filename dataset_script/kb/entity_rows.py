@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from ...common.errors import UserError
 from ...common.languages import language_code
 from ...modeling.sentences import clean
+from . import counted
 from .identifiers import given_id
 from .iris import iri_in, resource_in
 from .statements import Statement
@@ -22,7 +23,7 @@ def describe_entity(row: Mapping[str, str], place: str, tally: Counter[str]) -> 
     if is_id:
         entity = given_id(entity) or ""
     if not (entity and (name or aliases or types)):
-        tally["skipped: empty cell"] += 1
+        tally[counted.EMPTY_CELL] += 1
         return
     resource = resource_in(entity)
     yield "named", resource, "", ""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...common.cells import boolean
 from ...common.errors import UserError
 from ...modeling.sentences import clean
+from . import counted
 from .identifiers import PREFIX_IDS, given_id
 from .iris import iri_in, predicate_in, resource_in, resource_named
 from .relation_names import is_iri, is_na
@@ -47,7 +48,7 @@ class FactReader:
         row = {role: clean(cell) for role, cell in cells.items()}
         head, predicate, tail = _end(row, "head"), predicate_in(row["relation"]), _end(row, "tail")
         if not (head.resource and predicate and tail.resource):
-            self._tally["skipped: empty cell"] += 1
+            self._tally[counted.EMPTY_CELL] += 1
             return
         self._check_numbers(head, tail, line)
         yield from self._describe(head)

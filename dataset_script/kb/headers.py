@@ -42,7 +42,7 @@ _ENTITY_DETAILS = {
 Places = dict[str, int]  # from a role to its column
 
 
-class Layout(NamedTuple):
+class RowLayout(NamedTuple):
     """How a row gives a fact, or describes an entity."""
 
     places: Places
@@ -60,7 +60,7 @@ def column_key(name: str) -> str:
     return re.sub(r"^[?$]|[\s_-]", "", tidy(name).casefold())
 
 
-def layouts_of(header: Sequence[str], named: Named) -> list[Layout]:
+def layouts_of(header: Sequence[str], named: Named) -> list[RowLayout]:
     """Empty unless the header says which column is which; several where each of some columns is a relation."""
     columns = _Columns(header, named)
     if "property" in columns.chosen and "head" in columns.chosen:
@@ -70,11 +70,11 @@ def layouts_of(header: Sequence[str], named: Named) -> list[Layout]:
     return [layout] if layout else []
 
 
-def numbered_layout(named: Named) -> Layout | None:
+def numbered_layout(named: Named) -> RowLayout | None:
     """For a table without a header, whose columns the user gave by their numbers."""
     places = {role: int(name) - 1 for role, names in named.items() for name in names if name.isdecimal()}
     is_whole = "entity" in places or places.keys() >= {"head", "relation", "tail"}
-    return Layout(places) if is_whole and min(places.values()) >= 0 else None
+    return RowLayout(places) if is_whole and min(places.values()) >= 0 else None
 
 
 class _Columns:
@@ -88,7 +88,7 @@ class _Columns:
         present = {role: [key for key in keys if key and key in self.keys] for role, keys in wanted.items()}
         return {role: self.keys.index(keys[0]) for role, keys in present.items() if keys}
 
-    def fact_layout(self) -> Layout | None:
+    def fact_layout(self) -> RowLayout | None:
         for known_head, known_tail, known_relation in _FACT_HEADERS:
             head = self._end("head", self._chosen_key("head") or known_head)
             tail = self._end("tail", self._chosen_key("tail") or known_tail)
@@ -98,18 +98,18 @@ class _Columns:
                 continue
             places = head | tail | self.find({"symmetric": ("symmetric", "issymmetric")}) | self._chosen_details()
             if relation := self._relation([self._chosen_key("relation"), *_RELATIONS, known_relation]):
-                return Layout(places | relation)
+                return RowLayout(places | relation)
             vague = [self.keys.index(key) for key in _VAGUE_RELATIONS if key in self.keys]
             if len(vague) == 1:
-                return Layout(places | {"relation": vague[0]}, is_vague=True)
+                return RowLayout(places | {"relation": vague[0]}, is_vague=True)
         return None
 
-    def property_layout(self, key: str) -> Layout:
+    def property_layout(self, key: str) -> RowLayout:
         """The column's header is the relation, and its cells are the tails."""
         places = self._end("head", self._chosen_key("head")) | self._end("tail", key) | self._chosen_details()
-        return Layout(places, {"relation": tidy(self.header[self.keys.index(key)]).removeprefix("?")})
+        return RowLayout(places, {"relation": tidy(self.header[self.keys.index(key)]).removeprefix("?")})
 
-    def entity_layout(self) -> Layout | None:
+    def entity_layout(self) -> RowLayout | None:
         details = self.find(_ENTITY_DETAILS) | {r: self.chosen[r] for r in _ENTITY_DETAILS if r in self.chosen}
         known = ["entity", "id", "name", "head"] if "alias" in details else ["entity", "id", "name"]
         key = self._chosen_key("entity") or next((key for key in known if key in self.keys), "")
@@ -121,7 +121,7 @@ class _Columns:
         describes = "type" in places or (is_id and "name" in places)
         may_hold_facts = any(key in self.keys for key in (*_RELATIONS, "tail", "object", "target"))
         if "alias" in places or "entity" in self.chosen or (describes and not may_hold_facts):
-            return Layout(places, {"is_id": "true"} if is_id else {})
+            return RowLayout(places, {"is_id": "true"} if is_id else {})
         return None
 
     def _end(self, side: str, key: str) -> Places:

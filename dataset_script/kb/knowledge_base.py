@@ -20,6 +20,7 @@ from ..jobs.shards import Counts, Runner
 from ..jobs.sources import fetch_files
 from ..readers.pieces import InputFile, Piece, plan_shards
 from ..text.aliases import AliasIndex
+from . import counted
 from .entities import drop_stray_aliases, fuse_entities
 from .facts import collect_facts, relation_labels
 from .formats import kb_format, start_of
@@ -52,14 +53,14 @@ class KnowledgeBase:
         statements, counts = runner.run("Reading the KB", _read_shard, shards, STATEMENTS)
         tally = Counter({what: count for (_, what), count in counts.items()})
         check_named_columns(tally, settings.named_columns())
-        self.counts: Counts = Counter({("kb", what): count for what, count in tally.items()})
+        self.counts: Counts = Counter({(counted.GROUP, what): count for what, count in tally.items()})
         view_statements(db, statements)
         allow_memory(db, rows=scalar(db, "SELECT count(*) FROM statements"))
         fuse_entities(db, languages)
         self.inverses = collect_facts(db)
         self.relation_labels = relation_labels(db)
         if stray := drop_stray_aliases(db):
-            self.counts["kb", "skipped: alias of an unknown entity"] = len(stray)
+            self.counts[counted.GROUP, counted.STRAY_ALIAS] = len(stray)
             logger.warning("%d aliases are of entities that have no label or fact, such as %r.", len(stray), stray[0])
         self.aliases: dict[str, AliasIndex] = {}
         self._db, self._scratch = db, runner.scratch
@@ -157,5 +158,5 @@ def _read_shard(shard: tuple[Sequence[Piece], Sequence[str], KbSettings], counts
             elif served := languages_served(code, languages):
                 yield from ((kind, resource, language, name) for language in served)
             else:
-                tally["skipped: label in another language"] += 1
-    counts.update({("kb", what): count for what, count in tally.items()})
+                tally[counted.OTHER_LANGUAGE] += 1
+    counts.update({(counted.GROUP, what): count for what, count in tally.items()})

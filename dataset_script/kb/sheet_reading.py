@@ -10,12 +10,13 @@ from ...common.delimited import DELIMITERS, Row, first_cells, is_blank, read_cel
 from ...common.errors import UserError
 from ...common.tables import TITLE_LINES, above_header, find_header, fit_rows, tidy
 from ..readers.pieces import Format, Piece
+from . import counted
 from .entity_rows import describe_entity
 from .fact_rows import FactReader
-from .headers import Layout, column_key, layouts_of, numbered_layout
+from .headers import RowLayout, column_key, layouts_of, numbered_layout
 from .neo4j import Neo4jHeader
 from .settings import Named
-from .sheets import Record, Sheet, Tagged
+from .sheets import CellInLanguage, Record, Sheet
 from .statements import Statement
 
 logger = logging.getLogger(__name__)
@@ -25,7 +26,7 @@ _SHOWN_ROWS = 4
 # Under `type` or `label`, these are Gephi's kinds of edge or a classifier's answers.
 _NO_RELATIONS = {"directed", "undirected", "0", "1", "true", "false"}
 _SEEN = "has the column "  # in a tally, before a name that the user gave
-_IN_ORDER = Layout({"head": 0, "relation": 1, "tail": 2})
+_IN_ORDER = RowLayout({"head": 0, "relation": 1, "tail": 2})
 
 
 def sheet_format(sheets_of: Callable[[Piece], Iterable[Sheet]], named: Named) -> Format[Statement]:
@@ -63,12 +64,12 @@ def _note_columns(header: list[str], named: Named, tally: Counter[str]) -> None:
 
 def _read_sheet(sheet: Sheet, tally: Counter[str], named: Named) -> Iterator[Statement]:
     facts = FactReader(sheet, tally)
-    before = tally["rows"]
+    before = tally[counted.ROWS]
     for line, record in _records(sheet, named, tally):
-        tally["rows"] += 1
+        tally[counted.ROWS] += 1
         yield from describe_entity(record, sheet.at(line), tally) if "entity" in record else facts.read(record, line)
     yield from facts.symmetries()
-    if tally["rows"] == before:
+    if tally[counted.ROWS] == before:
         logger.warning("%s has no rows of facts or entities.", sheet.name)
 
 
@@ -150,11 +151,11 @@ def _fitted(sheet: Sheet, rows: Iterable[Row], header: list[str], last_required:
     return fit_rows(sheet.name, rows, header, last_required)
 
 
-def _by_layouts(rows: Iterable[Row], layouts: Sequence[Layout]) -> Iterator[Record]:
+def _by_layouts(rows: Iterable[Row], layouts: Sequence[RowLayout]) -> Iterator[Record]:
     for line, cells in rows:
         for places, fixed, _ in layouts:
             record = {role: tidy(cells[place]) for role, place in places.items()}
-            if "tail" in places and isinstance(tail := cells[places["tail"]], Tagged):
+            if "tail" in places and isinstance(tail := cells[places["tail"]], CellInLanguage):
                 record["tail_language"] = tail.language
             yield line, {**record, **fixed}
 

@@ -19,7 +19,7 @@ class Sheet(NamedTuple):
         return f"{self.name}, {self.unit} {number}"
 
 
-class Tagged(str):
+class CellInLanguage(str):
     """A cell whose language the file gives."""
 
     language: str

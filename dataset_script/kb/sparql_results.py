@@ -13,7 +13,7 @@ from ...common.errors import UserError
 from ...common.files import open_bytes
 from ..readers.pieces import Piece
 from .json_rows import load_json
-from .sheets import Sheet, Tagged
+from .sheets import CellInLanguage, Sheet
 
 _RESULTS = "{http://www.w3.org/2005/sparql-results#}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -34,7 +34,7 @@ def xml_results(piece: Piece) -> Iterator[Sheet]:
 def _cell(kind: str, value: str, language: str | None) -> str:
     if kind == "bnode":
         return ""
-    return Tagged(value, language) if language else value
+    return CellInLanguage(value, language) if language else value
 
 
 def _tsv_rows(piece: Piece) -> Iterator[Row]:

@@ -10,6 +10,7 @@ from pyoxigraph import Quad, RdfFormat, parse
 
 from ...common.errors import UserError
 from ..readers.pieces import LINES, Format, Piece
+from . import counted
 from .statements import Statement
 from .vocabulary import statements_of
 
@@ -48,7 +49,7 @@ def _read_triples(piece: Piece, tally: Counter[str]) -> Iterator[Quad]:
     if len(broken) > max(_BROKEN_LINES, _BROKEN_SHARE * read):
         raise UserError(f"{piece.at(broken[0])}: this and {len(broken) - 1:,} more lines are not N-Triples. {_HINT}")
     if broken:
-        tally["skipped: syntax error"] += len(broken)
+        tally[counted.SYNTAX_ERROR] += len(broken)
         logger.warning("%s: skipped this and %d more lines that are not triples.", piece.at(broken[0]), len(broken) - 1)
 
 

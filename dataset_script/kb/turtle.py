@@ -10,6 +10,7 @@ from pyoxigraph import RdfFormat, parse
 
 from ...common.errors import UserError
 from ..readers.pieces import Format, Piece
+from . import counted
 from .statements import Statement
 from .vocabulary import statements_of
 
@@ -21,13 +22,13 @@ def read_rdf(
 ) -> Iterator[Statement]:
     """The statements in a file's parts. Relative IRIs start from the file's name, so that no id holds a local path."""
     base = f"file:///{quote(piece.file.name)}"
-    before = tally["triples"]
+    before = tally[counted.TRIPLES]
     try:
         for part in parts:
             yield from statements_of(parse(part, syntax, base_iri=base, lenient=True), tally)
     except (SyntaxError, MemoryError) as error:  # the parser raises the second for a term of more than 16 MiB
         raise UserError(f"{piece.path} cannot be read as {syntax.name}: {error.args[0]:.300}") from None
-    if tally["triples"] == before:
+    if tally[counted.TRIPLES] == before:
         logger.warning("%s holds no triples.", piece.path)
 
 

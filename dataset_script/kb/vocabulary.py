@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator
 from pyoxigraph import Literal, NamedNode, Quad
 
 from ...modeling.sentences import clean
+from . import counted
 from .iris import predicate_of, resource_of, with_http
 from .statements import Statement, primary_language
 
-Meaning = Statement | str  # or the reason to skip the triple
+Meaning = Statement | str  # or the reason to skip the triple, from `counted`
 
 _OWL = "http://www.w3.org/2002/07/owl#"
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
@@ -52,12 +53,11 @@ _REPEATED_CLASS = re.compile(
     r"|http://dbpedia\.org/(class/yago/|ontology/(Location$|Wikidata:))"
 )
 _DBPEDIA_CLASS = "http://dbpedia.org/ontology/"
-_IS_BOOKKEEPING = "skipped: page link or bookkeeping"
 
 
 def statements_of(triples: Iterable[Quad], tally: Counter[str]) -> Iterator[Statement]:
     for triple in triples:
-        tally["triples"] += 1
+        tally[counted.TRIPLES] += 1
         meaning = _meaning(triple)
         if isinstance(meaning, str):
             tally[meaning] += 1
@@ -69,22 +69,22 @@ def literal_meaning(subject: str, predicate: str, text: str, language: str | Non
     """Of a triple whose object is text."""
     kind, predicate = _kind(predicate)
     if kind is None:
-        return _IS_BOOKKEEPING
+        return counted.BOOKKEEPING
     resource = resource_of(subject)
     is_infobox_text = predicate == _FOAF_NAME and _DBPEDIA.match(resource)
     if kind not in ("label", "alias") or is_infobox_text:
-        return "skipped: literal value"
+        return counted.LITERAL_VALUE
     name = clean(text)
-    return (kind, resource, primary_language(language), name) if name else "skipped: empty label"
+    return (kind, resource, primary_language(language), name) if name else counted.EMPTY_LABEL
 
 
 def link_meaning(subject: str, predicate: str, target: str) -> Meaning:
     """Of a triple of three IRIs."""
     kind, predicate = _kind(predicate)
     if kind is None:
-        return _IS_BOOKKEEPING
+        return counted.BOOKKEEPING
     if kind in ("label", "alias"):
-        return "skipped: empty label"
+        return counted.EMPTY_LABEL
     if kind == "inverse":
         return kind, predicate_of(subject), "", predicate_of(target)
     subject, target = resource_of(subject), resource_of(target)
@@ -102,13 +102,13 @@ def link_meaning(subject: str, predicate: str, target: str) -> Meaning:
 def _meaning(triple: Quad) -> Meaning:
     predicate = triple.predicate.value
     if _kind(predicate)[0] is None:
-        return _IS_BOOKKEEPING
+        return counted.BOOKKEEPING
     subject, value = triple.subject, triple.object
     if isinstance(subject, NamedNode) and isinstance(value, NamedNode):
         return link_meaning(subject.value, predicate, value.value)
     if isinstance(subject, NamedNode) and isinstance(value, Literal):
         return literal_meaning(subject.value, predicate, value.value, value.language)
-    return "skipped: blank node"
+    return counted.BLANK_NODE
 
 
 def _typing(subject: str, class_iri: str) -> Meaning:
@@ -119,7 +119,7 @@ def _typing(subject: str, class_iri: str) -> Meaning:
     if _SCHEMA_TYPE.fullmatch(class_iri):
         return "schema", subject, "", ""
     if _DBPEDIA.match(subject) and (_REPEATED_CLASS.match(class_iri) or _VOCABULARY.match(class_iri)):
-        return "skipped: type that DBpedia borrows"
+        return counted.BORROWED_TYPE
     return "instance", subject, "", class_iri
 
 

@@ -8,6 +8,7 @@ from ...common.errors import UserError
 from ...common.json_lines import json_object
 from ...modeling.sentences import clean
 from ..readers.pieces import LINES, Format, Piece, first_line
+from . import counted
 from .iris import WIKIDATA_PROPERTY
 from .statements import Statement, primary_language
 
@@ -26,11 +27,11 @@ def _read(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
             entity = json_object(line.removesuffix(","), number, piece.at)
             try:
                 if entity["type"] == "item":
-                    tally["items"] += 1
+                    tally[counted.ITEMS] += 1
                     yield from _names(entity)
                     yield from _facts(entity, tally)
                 else:
-                    tally["skipped: not an item"] += 1
+                    tally[counted.NOT_AN_ITEM] += 1
             except (LookupError, TypeError, AttributeError) as error:
                 problem = f"{piece.at(number)}: this is not one entity of a Wikidata dump ({error!r})."
                 raise UserError(f"{problem} {_ADVICE}") from error
@@ -55,9 +56,9 @@ def _facts(item: dict[str, Any], tally: Counter[str]) -> Iterator[Statement]:
         for claim in claims:
             value = claim["mainsnak"].get("datavalue", {}).get("value")
             if claim.get("rank") == "deprecated":
-                tally["skipped: deprecated"] += 1
+                tally[counted.DEPRECATED] += 1
             elif not isinstance(value, dict) or value.get("entity-type") != "item":
-                tally["skipped: value is no item"] += 1
+                tally[counted.VALUE_IS_NO_ITEM] += 1
             elif (predicate, tail := value.get("id") or f"Q{value['numeric-id']}") == _DISAMBIGUATION_PAGE:
                 yield "ambiguous", item["id"], "", ""
             else:
