@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import UserError
 
-DELIMITERS = "\t,;"
+DELIMITERS = "\t,;|"
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
 
@@ -40,11 +40,18 @@ def read_cells(path: Path, lines: Iterable[str], delimiter: str, skipped: int = 
 
 def first_cells(lines: Iterable[str], delimiter: str) -> list[str]:
     """The first row that is not blank. Faulty quotes pass, since the delimiter may be the wrong one."""
-    return next((cells for cells in _reader(lines, delimiter, strict=False) if not is_blank(cells)), [])
+    for cells in _reader(lines, delimiter, strict=False):
+        if not is_blank(cells):
+            return cells
+    return []
 
 
 def is_blank(cells: Iterable[str]) -> bool:
     return not "".join(cells).strip()
+
+
+def count_filled(cells: Iterable[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
 
 
 def _reader(lines: Iterable[str], delimiter: str, strict: bool) -> Any:
@@ -72,7 +79,8 @@ def _quoted_properly(lines: Iterable[str]) -> Iterator[str]:
             yield from row
         else:
             put_back.extendleft(reversed(row[1:]))
-            yield "\t".join(map(_quoted, line.rstrip("\n").split("\t")))
+            cells = line.rstrip("\n").split("\t")
+            yield "\t".join(map(_quoted, cells))
 
 
 def _quoted(cell: str) -> str:

@@ -2,8 +2,9 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ..common.errors import UserError
 from ..common.files import find_files, plain_suffix
@@ -20,8 +21,9 @@ def read_gold(path: Path, reading: KbSettings | None = None) -> Gold:
     """From a file, or from a folder such as brat's."""
     if not path.exists():
         raise UserError(f"There is no file at {path}.")
+    files = importers.labelled_only(find_files([path])) if path.is_dir() else [path]
     facts, names = [], set()
-    for file in importers.labelled_only(find_files([path])) if path.is_dir() else [path]:
+    for file in files:
         for own_facts, own_names in _read(file, reading):
             facts += own_facts
             names.update(own_names)
@@ -32,16 +34,20 @@ def read_gold(path: Path, reading: KbSettings | None = None) -> Gold:
 
 def _read(path: Path, reading: KbSettings | None) -> Iterator[_Part]:
     is_named_kb = reading is not None and bool(reading.kb_format or reading.kb_columns)
-    if not is_named_kb and (format_name := _labelled_format(path)):
+    format_name = None if is_named_kb else _labelled_format(path)
+    if format_name:
         return _from_labelled(path, format_name)
-    return _from_lines(path) if plain_suffix(path) in (".jsonl", ".ndjson") else _from_kb(path, reading)
+    if not is_named_kb and plain_suffix(path) in (".jsonl", ".ndjson"):
+        return _from_lines(path)
+    return _from_kb(path, reading)
 
 
 def _labelled_format(path: Path) -> str | None:
     """A table that names its heads and tails is one of facts, whatever else it holds."""
     with contextlib.suppress(UserError):  # a spreadsheet is no text, and any other fault shows again on reading
         name = importers.format_of(path)
-        return None if name == "table" and importers.has_header(path, ("head", "relation", "tail")) else name
+        lists_facts = name == "table" and importers.has_header(path, ("head", "relation", "tail"))
+        return None if lists_facts else name
     return None
 
 
@@ -69,10 +75,12 @@ def _from_lines(path: Path) -> Iterator[_Part]:
                 f"{path}, line {line}: expected a fact's head, relation and tail. "
                 f"{importers.unknown_format('As labelled text, the file')}"
             )
-        head, tail = (
-            GoldEntity(str(record.get(f"{end}_id") or record[end]), [record[end]]) for end in ("head", "tail")
-        )
-        yield [GoldFact(head, record["relation"], tail)], ()
+        yield [GoldFact(_entity_at(record, "head"), record["relation"], _entity_at(record, "tail"))], ()
+
+
+def _entity_at(record: Mapping[str, Any], end: str) -> GoldEntity:
+    name = record[end]
+    return GoldEntity(str(record.get(f"{end}_id") or name), [name])
 
 
 def _from_kb(path: Path, reading: KbSettings | None) -> Iterator[_Part]:
@@ -85,7 +93,8 @@ def _from_kb(path: Path, reading: KbSettings | None) -> Iterator[_Part]:
             triples.append((subject, local_name(predicate), value))
 
     def entity(resource: str) -> GoldEntity:
-        return GoldEntity(resource, list(dict.fromkeys(names.get(resource, [local_name(resource)]))))
+        own_names = names.get(resource, [local_name(resource)])
+        return GoldEntity(resource, list(dict.fromkeys(own_names)))
 
     facts = [GoldFact(entity(head), relation, entity(tail)) for head, relation, tail in triples]
     yield facts, itertools.chain.from_iterable(names.values())

@@ -46,11 +46,13 @@ class Unpacker:
         for archive in path.parents:
             if _ARCHIVE.search(archive.name) and archive.is_file():
                 return self.find(self._unpack(archive, depth) / path.relative_to(archive), depth + 1)
-        return [
-            file
-            for found in find_files([path])
-            for file in (self.find(self._unpack(found, depth), depth + 1) if _ARCHIVE.search(found.name) else [found])
-        ]
+        files = []
+        for found in find_files([path]):
+            if _ARCHIVE.search(found.name):
+                files += self.find(self._unpack(found, depth), depth + 1)
+            else:
+                files.append(found)
+        return files
 
     def shown(self, text: str | Path) -> str:
         """The text with each archive's path in place of its unpacked copy's."""
@@ -67,16 +69,18 @@ class Unpacker:
             raise UserError(self.shown(str(error))) from error.__cause__
 
     def _unpack(self, archive: Path, depth: int) -> Path:
-        if known := next((folder for path, folder in self._unpacked.items() if path.samefile(archive)), None):
-            return known
+        for known, folder in self._unpacked.items():
+            if known.samefile(archive):
+                return folder
         if depth > MAX_DEPTH:
             raise UserError(f"{archive} is nested in {MAX_DEPTH} other archives. Unpack it yourself.")
         # The archive's name stays in the path, since it may give a split or a language.
         folder = self._folder / str(len(self._unpacked)) / (_ARCHIVE.sub("", archive.name).strip(".") or "archive")
         folder.mkdir(parents=True)
         self._unpacked[archive] = folder
+        members_of = _zip_members if archive.suffix.lower() == ".zip" else _tar_members
         try:
-            for member in (_zip_members if archive.suffix.lower() == ".zip" else _tar_members)(archive):
+            for member in members_of(archive):
                 self._write(archive, member, folder)
         except (*_DAMAGE, UnicodeDecodeError) as error:
             cause = " ".join(str(error).split())
@@ -84,7 +88,8 @@ class Unpacker:
         return folder
 
     def _write(self, archive: Path, member: _Member, folder: Path) -> None:
-        self._bytes, self._members = self._bytes + member.size, self._members + 1
+        self._bytes += member.size
+        self._members += 1
         if self._bytes > MAX_BYTES or self._members > MAX_MEMBERS:
             limits = f"{MAX_BYTES / 10**9:g} GB or {MAX_MEMBERS:,} files"
             raise UserError(f"{archive} unpacks to more than {limits}. Unpack it yourself, and import the folder.")

@@ -4,8 +4,9 @@ import io
 import itertools
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 from ...common.errors import UserError
 from ...common.files import open_text, plain_suffix
@@ -19,10 +20,50 @@ MAX_ANNOTATIONS = 10_000_000  # characters
 MAX_LINKS = 200_000  # a line of n equivalent mentions stands for n x (n - 1)
 
 _MENTION = re.compile(r"(T\S*)\s+(\S+) (\d+ \d+(?:; ?\d+ \d+)*)(?:\s+(.*))?")
-_RELATION = re.compile(r"R\S*\s+(\S+) [^\s:]+:(\S+) [^\s:]+:(\S+)(?:\s.*)?")
+_RELATION = re.compile(r"R\S*\s+(\S+) ([^\s:]+):(\S+) [^\s:]+:(\S+)(?:\s.*)?")
 _EQUIVALENCE = re.compile(r"\*\s+(\S+)((?: \S+)+)(?:\t.*)?")
 _REFERENCE = re.compile(r"N\S*\s+\S+ (\S+) ([^\s:]+):(\S*).*")
 _OTHER = re.compile(r"[AEMN#]\S*\s.*")  # attributes, events and notes
+
+
+class _Mention(NamedTuple):
+    type: str
+    offsets: list[int]  # each fragment's start and end
+    name: str | None
+
+
+@dataclass
+class _Annotations:
+    """The lines of one file. Mentions go by their keys, such as T1."""
+
+    mentions: dict[str, _Mention] = field(default_factory=dict)
+    ids: dict[str, str] = field(default_factory=dict)
+    links: list[tuple[str, str, str]] = field(default_factory=list)  # head, relation, tail
+    events: int = 0
+
+    def add(self, line: str, number: int) -> None:
+        if found := _MENTION.fullmatch(line):
+            key, kind, offsets, name = found.groups()
+            self.mentions[key] = _Mention(kind, list(map(int, re.findall(r"\d+", offsets))), name)
+        elif found := _RELATION.fullmatch(line):
+            relation, first_role, head, tail = found.groups()
+            if first_role.lower() == "arg2":
+                head, tail = tail, head
+            self.links.append((head, relation, tail))
+        elif found := _EQUIVALENCE.fullmatch(line):
+            relation, keys = found.groups()
+            pairs = itertools.permutations(keys.split(), 2)
+            self.links += [(head, relation, tail) for head, tail in itertools.islice(pairs, MAX_LINKS + 1)]
+        elif found := _REFERENCE.fullmatch(line):
+            key, database, identifier = found.groups()
+            if given_id(identifier):
+                self.ids[key] = f"{database}:{identifier}"
+        elif _OTHER.fullmatch(line):
+            self.events += line.startswith("E")
+        elif line:
+            raise UserError(f"the annotation on line {number}, {line!r:.80}, is none of brat's")
+        if len(self.links) > MAX_LINKS:
+            raise UserError(f"it has more than {MAX_LINKS:,} relations")
 
 
 def is_brat(path: Path) -> bool:
@@ -35,7 +76,8 @@ def text_file(annotations: Path) -> Path:
 
 def without_brat_texts(paths: Sequence[Path]) -> list[Path]:
     """A folder of annotations also holds their texts, texts that await theirs, and brat's settings."""
-    if not (folders := {path.parent for path in paths if is_brat(path)}):
+    folders = {path.parent for path in paths if is_brat(path)}
+    if not folders:
         return list(paths)
     others = [path for path in paths if plain_suffix(path) != ".conf"]
     return [path for path in others if path.parent not in folders or plain_suffix(path) != ".txt"]
@@ -54,36 +96,29 @@ def brat_records(path: Path) -> Records:
 
 
 def from_brat(record: tuple[str, str]) -> LabelledDocument:
-    text, annotations = record
+    text, written = record
     check_length(text)
-    if len(annotations) > MAX_ANNOTATIONS:
+    if len(written) > MAX_ANNOTATIONS:
         raise UserError(f"the annotations are longer than {MAX_ANNOTATIONS:,} characters")
-    spans, ids, links, events = {}, {}, [], 0
-    for number, line in enumerate(map(str.strip, annotations.split("\n")), start=1):
-        if found := _MENTION.fullmatch(line):
-            spans[found[1]] = found[2], [*map(int, re.findall(r"\d+", found[3]))], found[4]
-        elif found := _RELATION.fullmatch(line):
-            links.append((found[2], found[1], found[3]))
-        elif found := _EQUIVALENCE.fullmatch(line):
-            pairs = itertools.islice(itertools.permutations(found[2].split(), 2), MAX_LINKS + 1)
-            links += [(head, found[1], tail) for head, tail in pairs]
-        elif found := _REFERENCE.fullmatch(line):
-            ids[found[1]] = given_id(found[3]) and f"{found[2]}:{found[3]}"
-        elif line and not _OTHER.fullmatch(line):
-            raise UserError(f"the annotation on line {number}, {line!r:.80}, is none of brat's")
-        events += line.startswith("E")
-        if len(links) > MAX_LINKS:
-            raise UserError(f"it has more than {MAX_LINKS:,} relations")
+    annotations = _Annotations()
+    for number, line in enumerate(written.split("\n"), start=1):
+        annotations.add(line.strip(), number)
 
-    text = as_counted(text, [Mark(offsets[0], offsets[-1], name) for _, offsets, name in spans.values()])
+    outer_marks = [Mark(own.offsets[0], own.offsets[-1], own.name) for own in annotations.mentions.values()]
+    text = as_counted(text, outer_marks)
     mentions = {
-        key: GivenEntity([_mark(text, offsets, name)], kind, ids.get(key))
-        for key, (kind, offsets, name) in spans.items()
+        key: GivenEntity([_mark(text, own.offsets, own.name)], own.type, annotations.ids.get(key))
+        for key, own in annotations.mentions.items()
     }
-    between_mentions = [link for link in links if not (link[0].startswith("E") or link[2].startswith("E"))]
-    document = from_mentions(text, mentions, between_mentions)
-    document.left_out[counted.EVENTS] = events + len(links) - len(between_mentions)
+    links = [link for link in annotations.links if not _joins_an_event(link)]
+    document = from_mentions(text, mentions, links)
+    document.left_out[counted.EVENTS] = annotations.events + len(annotations.links) - len(links)
     return document
+
+
+def _joins_an_event(link: tuple[str, str, str]) -> bool:
+    head, _, tail = link
+    return head.startswith("E") or tail.startswith("E")
 
 
 def _mark(text: str, offsets: Sequence[int], name: str | None) -> Mark:

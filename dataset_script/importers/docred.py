@@ -20,7 +20,8 @@ def from_docred(fields: Mapping[str, Any]) -> LabelledDocument:
     starts = [0, *itertools.accumulate(map(len, pieces))]
 
     def mark(mention: Mapping[str, Any]) -> Mark:
-        if not 0 <= (number := whole_number(mention["sent_id"])) < len(sentences):
+        number = whole_number(mention["sent_id"])
+        if not 0 <= number < len(sentences):
             raise UserError(f"a mention is in sentence {number}, but they go from 0 to {len(sentences) - 1}")
         name = mention["name"].rpartition("\n")[2]  # a few start with a list's number, on a line of its own
         first, stop = map(whole_number, mention["pos"])

@@ -90,13 +90,17 @@ class CleanDocument:
         for start, end in self._sentences:
             text, mentions = self.text[start:end], self._within(start, end)
             for head, tail in itertools.permutations(mentions, 2):
-                if spans := self._speaking_for(mentions[head], mentions[tail]):
-                    ends = [
-                        MarkedEntity(self._entities[place].id, self._entities[place].names[0], *span)
-                        for place, span in zip((head, tail), _shifted(spans, start), strict=True)
-                    ]
-                    for relation in self._relations.get(head, {}).get(tail, [NA]):
-                        yield Instance(text, relation, ends[0], ends[1], bag=f"{head} {tail}")
+                spans = self._speaking_for(mentions[head], mentions[tail])
+                if not spans:
+                    continue
+                head_span, tail_span = _shifted(spans, start)
+                ends = self._marked(head, head_span), self._marked(tail, tail_span)
+                for relation in self._relations.get(head, {}).get(tail, [NA]):
+                    yield Instance(text, relation, *ends, bag=f"{head} {tail}")
+
+    def _marked(self, place: int, span: Span) -> MarkedEntity:
+        entity = self._entities[place]
+        return MarkedEntity(entity.id, entity.names[0], *span)
 
     def _speaking_for(self, heads: Sequence[Span], tails: Sequence[Span]) -> tuple[Span, Span] | None:
         """The two mentions between which a relation was drawn, or else the closest, or else one inside the other."""
@@ -128,8 +132,9 @@ class CleanDocument:
 
     def _described(self, place: int, mentions: Sequence[Span]) -> dict[str, Any]:
         """The name stands in for a missing id, since nothing is learnt of an entity that has none."""
-        identifier, (name, *_), kind, _ = self._entities[place]
-        return {"id": identifier or name, "name": name, "type": kind, "mentions": mentions}
+        entity = self._entities[place]
+        name = entity.names[0]
+        return {"id": entity.id or name, "name": name, "type": entity.type, "mentions": mentions}
 
 
 def _shifted(spans: Sequence[Span], start: int) -> list[Span]:

@@ -19,7 +19,8 @@ def group_instances(db: Database, files: Sequence[Path], pairs_apart: bool) -> d
     """
     view_files(db, "imported", files)
     db.execute("CREATE VIEW instances AS SELECT * EXCLUDE (passage) FROM imported WHERE relation IS NOT NULL")
-    if not (rows := scalar(db, "SELECT count(*) FROM instances")):
+    rows = scalar(db, "SELECT count(*) FROM instances")
+    if not rows:
         raise UserError("No sentence of these documents mentions two entities, so they give no bag.")
     allow_memory(db, rows=rows)
     names = _label(db)
@@ -40,7 +41,8 @@ def _label(db: Database) -> dict[str, str]:
     if len(uses) > MAX_RELATIONS:
         raise UserError(f"The input has {len(uses):,} distinct relations. The limit is {MAX_RELATIONS:,}.")
     usual = usual_spellings(uses) | {NA: NA}
-    names = dict(sorted(short_names(set(usual.values()) - {NA}).items(), key=lambda item: item[1]))
+    unsorted = short_names(set(usual.values()) - {NA})
+    names = dict(sorted(unsorted.items(), key=lambda item: item[1]))
     labels = {relation: label for label, relation in enumerate([NA, *names])}
     db.execute(
         "CREATE TABLE labels AS SELECT unnest($1::TEXT[]) AS relation, unnest($2::INTEGER[]) AS label",

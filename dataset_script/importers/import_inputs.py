@@ -41,40 +41,62 @@ class LabelledFile(NamedTuple):
 
 def find_inputs(settings: ImportSettings, sources: Sequence[str | Path], unpacker: Unpacker) -> list[LabelledFile]:
     """The files of the split options, and then those of `sources`, whose names give their splits."""
-
-    def find(pattern: str | Path) -> list[Path]:
-        if kind := kind_at(Path(pattern)):
-            raise UserError(f"{pattern} is a disrex {kind.name} already, and needs no import.")
-        paths = unpacker.find(fetch_files([pattern])[0] if is_url(pattern) else pattern)
-        return labelled_only(paths)
-
-    splits: dict[Path, str | None] = {}
-    given: set[Path] = set()
-    for split in SPLITS:
-        pattern = getattr(settings, split)
-        if not (paths := find(pattern) if pattern else []) and pattern:
-            raise UserError(f"{pattern} holds no file of sentences.")
-        if twice := [path for path in paths if path.resolve() in given]:
-            raise UserError(f"{twice[0]} is given for two splits.")
-        given.update(path.resolve() for path in paths)
-        splits |= dict.fromkeys(paths, split)
-
-    paths = [path for source in sources for path in find(source)]
-    if others := other_parts(paths):
-        folders = ", ".join(sorted({unpacker.shown(path.parent) for path in others}))
-        logger.info("Left out %d files that repeat the dataset or belong to another, in %s", len(others), folders)
-    paths = [path for path in paths if path not in others]
+    splits = _given_splits(settings, unpacker)
+    given = {path.resolve() for path in splits}
+    paths = [path for source in sources for path in _find(source, unpacker)]
+    paths = _without_other_parts(paths, unpacker)
     # Folders above the files, or above their archives, may have any name.
     shown = {path: Path(unpacker.shown(path)).absolute() for path in paths}
-    root = Path(os.path.commonpath([path.parent for path in shown.values()] or ["."]))
-    splits |= {path: _split_of(shown[path].relative_to(root)) for path in paths if path.resolve() not in given}
+    folders = [path.parent for path in shown.values()]
+    root = Path(os.path.commonpath(folders or ["."]))
+    for path in paths:
+        if path.resolve() not in given:
+            splits[path] = _split_of(shown[path].relative_to(root))
+
     if not splits:
         raise UserError(f"{settings.source} holds no file of sentences.")
-    if any(splits.values()) and (unnamed := [path for path, split in splits.items() if not split]):
+    unnamed = [path for path, split in splits.items() if not split]
+    if unnamed and any(splits.values()):
         raise UserError(
             f"Some files belong to a split, but {unnamed[0]} names none. Use --train, --validation and --test."
         )
-    return list(map(LabelledFile, splits, splits.values(), _languages(list(splits), settings.language)))
+    languages = _languages(list(splits), settings.language)
+    return list(map(LabelledFile, splits, splits.values(), languages))
+
+
+def _given_splits(settings: ImportSettings, unpacker: Unpacker) -> dict[Path, str | None]:
+    """The files of --train, --validation and --test."""
+    splits: dict[Path, str | None] = {}
+    for split in SPLITS:
+        pattern = getattr(settings, split)
+        if not pattern:
+            continue
+        paths = _find(pattern, unpacker)
+        if not paths:
+            raise UserError(f"{pattern} holds no file of sentences.")
+        earlier = {path.resolve() for path in splits}
+        for path in paths:
+            if path.resolve() in earlier:
+                raise UserError(f"{path} is given for two splits.")
+            splits[path] = split
+    return splits
+
+
+def _find(pattern: str | Path, unpacker: Unpacker) -> list[Path]:
+    kind = kind_at(Path(pattern))
+    if kind:
+        raise UserError(f"{pattern} is a disrex {kind.name} already, and needs no import.")
+    if is_url(pattern):
+        pattern = fetch_files([pattern])[0]
+    return labelled_only(unpacker.find(pattern))
+
+
+def _without_other_parts(paths: Sequence[Path], unpacker: Unpacker) -> list[Path]:
+    others = other_parts(paths)
+    if others:
+        folders = ", ".join(sorted({unpacker.shown(path.parent) for path in others}))
+        logger.info("Left out %d files that repeat the dataset or belong to another, in %s", len(others), folders)
+    return [path for path in paths if path not in others]
 
 
 def labelled_only(paths: Sequence[Path]) -> list[Path]:
@@ -101,7 +123,8 @@ def _languages(paths: Sequence[Path], option: str | None) -> list[str]:
     named = [_named_language(_telling(path)) for path in paths]
     if option and len(set(named)) == 1:
         named = [None] * len(paths)
-    return [language or (language_code(option) if option else UNDETERMINED) for language in named]
+    default = language_code(option) if option else UNDETERMINED
+    return [language or default for language in named]
 
 
 def _named_language(path: Path) -> str | None:

@@ -24,6 +24,7 @@ from .records import start_of
 logger = logging.getLogger(__name__)
 
 _SHARD_BYTES = 2**20  # smaller files share a shard, since brat has one for each document
+_POSITIONS_PER_FILE = 2**40
 _SPANS = pa.list_(pa.list_(pa.int32()))
 _ENTITY = {"id": pa.string(), "name": pa.string(), "start": pa.int32(), "end": pa.int32()}
 _PASSAGE = {
@@ -68,7 +69,9 @@ def plan_shards(files: Sequence[FileToRead]) -> list[list[FileToRead]]:
 def read_shard(shard: Sequence[FileToRead], counts: Counts) -> Iterator[Row]:
     for own in shard:
         tally = Counter[str]()
-        yield from ((own.number << 40 | number, *row) for number, row in enumerate(_read_file(own, tally)))
+        first_position = own.number * _POSITIONS_PER_FILE
+        for position, row in enumerate(_read_file(own, tally), start=first_position):
+            yield position, *row
         if not tally[counted.SENTENCES] + tally[counted.DOCUMENTS]:
             if not own.skip_invalid:
                 raise UserError(f"{own.file.path} holds no sentence. --skip-invalid skips such files.")
@@ -79,7 +82,8 @@ def read_shard(shard: Sequence[FileToRead], counts: Counts) -> Iterator[Row]:
 
 def _read_file(own: FileToRead, tally: Counter[str]) -> Iterator[Row]:
     path, split, language = own.file
-    if not (format_name := own.format_name or format_of(path)):
+    format_name = own.format_name or format_of(path)
+    if not format_name:
         if not own.skip_invalid and start_of(path):
             raise UserError(f"{unknown_format(path)} If it is in one, name that with --format to see what is wrong.")
         return

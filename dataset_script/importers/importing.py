@@ -31,15 +31,30 @@ logger = logging.getLogger(__name__)
 
 
 def import_dataset(settings: ImportSettings) -> DatasetRecord:
-    """Write a dataset in `settings.out` from labelled sentences or documents, and return its record.
+    """Write a dataset from labelled sentences or documents, as `disrex import` does.
 
-    >>> import_dataset(ImportSettings(source="official"))
-    >>> import_dataset(ImportSettings(train="train.txt", validation="val.txt", test="test.txt", language="en"))
+    Args:
+        settings: The files to read, their language, and the folder to write. Each option of the command is a field.
+
+    Returns:
+        The dataset's record, with its relations and the counts of what was read and skipped.
+
+    Raises:
+        UserError: If a file is in no known format, or a row is invalid and `skip_invalid` is not set.
+
+    Example, for a folder with one document from brat:
+        >>> record = import_dataset(ImportSettings(source="annotations", language="en", out="annotated"))
+        >>> record.relations
+        ['NA', 'country']
+        >>> record.funnel
+        {'lines': {'read as documents': 1}}
     """
     workers = default_workers()
     with new_dataset(Path(settings.out), "import", workers) as (db, output):
         deposit = download_release() if settings.source == OFFICIAL else None
-        sources = deposit.files if deposit else [settings.source] if settings.source else []
+        sources = [settings.source] if settings.source else []
+        if deposit:
+            sources = deposit.files
         unpacker = Unpacker(output.scratch / "unpacked")
         with unpacker.naming_archives():
             files = find_inputs(settings, sources, unpacker)
@@ -48,10 +63,8 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
                 for number, file in enumerate(files)
             ]
             written, counts = run_shards(read_shard, plan_shards(to_read), ROWS, output.scratch / "Reading", workers)
-        has_sentences, has_documents = (
-            bool(counts[counted.GROUP, counted.SENTENCES]),
-            bool(counts[counted.GROUP, counted.DOCUMENTS]),
-        )
+        has_sentences = bool(counts[counted.GROUP, counted.SENTENCES])
+        has_documents = bool(counts[counted.GROUP, counted.DOCUMENTS])
         if not (has_sentences or has_documents):
             where = to_read[0].shown + (f" or the {len(files) - 1} other files" if len(files) > 1 else "")
             raise UserError(f"There is no valid line in {where}. Leave out --skip-invalid to see why.")
@@ -92,10 +105,11 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
 
 
 def _fingerprint(files: Sequence[LabelledFile]) -> str:
-    texts = [(file.split, text_file(file.path)) for file in files if is_brat(file.path)]
-    return fingerprint_inputs(
-        [*((file.split, file.path) for file in files), *(text for text in texts if text[1].is_file())]
-    )
+    inputs = [(file.split, file.path) for file in files]
+    for file in files:
+        if is_brat(file.path) and text_file(file.path).is_file():
+            inputs.append((file.split, text_file(file.path)))
+    return fingerprint_inputs(inputs)
 
 
 def _directed_twins(relations: Sequence[str]) -> list[list[str]]:
@@ -117,7 +131,8 @@ def _text_form(db: Database) -> str:
 
 
 def _warn_of_surprises(db: Database) -> None:
-    if unknown := scalar(db, "SELECT count(*) FROM bag_sentences WHERE language = $1", UNDETERMINED):
+    unknown = scalar(db, "SELECT count(*) FROM bag_sentences WHERE language = $1", UNDETERMINED)
+    if unknown:
         logger.warning("%d sentences name no language, and are filed under 'und'. --language sets one.", unknown)
     shared = scalar(
         db,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ...common.errors import UserError
 from ...common.languages import language_code
 from ...modeling.sentences import clean
-from ...modeling.spans import closest
+from ...modeling.spans import Span, closest
 from ..kb.relation_names import is_na
 from ..storage.record import NA
 from .marks import Mark, as_counted
@@ -42,7 +42,8 @@ def marked_sentence(
 ) -> Instance:
     """A sentence whose two marks are its entities' names."""
     check_length(text)
-    text, entities = as_counted(text, (head, tail)), []
+    text = as_counted(text, (head, tail))
+    entities = []
     for role, mark, identifier in zip(("head", "tail"), (head, tail), ids, strict=True):
         if not mark.fits(text):
             raise UserError(
@@ -57,16 +58,22 @@ def marked_sentence(
 def find_names(text: str, head: str, tail: str) -> tuple[Mark, Mark]:
     """For a file without offsets: the two closest mentions, which are whole words where there are any."""
     check_length(text)
-    found = []
-    for name in (head, tail):
-        pattern = re.escape(name)
-        spans = [own.span() for own in itertools.islice(re.finditer(pattern, text, re.IGNORECASE), _MOST_OCCURRENCES)]
-        if not (name and spans):
-            raise UserError(f"the name {name!r:.100} is not in the sentence")
-        whole = [(start, end) for start, end in spans if not re.search(r"\w", text[:start][-1:] + text[end : end + 1])]
-        found.append(whole or spans)
-    first, second = closest(*found) or (found[0][0], found[1][0])
+    heads, tails = _occurrences(text, head), _occurrences(text, tail)
+    first, second = closest(heads, tails) or (heads[0], tails[0])
     return Mark(*first, name=head), Mark(*second, name=tail)
+
+
+def _occurrences(text: str, name: str) -> list[Span]:
+    matches = re.finditer(re.escape(name), text, re.IGNORECASE)
+    spans = [match.span() for match in itertools.islice(matches, _MOST_OCCURRENCES)]
+    if not (name and spans):
+        raise UserError(f"the name {name!r:.100} is not in the sentence")
+    whole = []
+    for start, end in spans:
+        neighbours = text[start - 1 : start] + text[end : end + 1]
+        if not re.search(r"\w", neighbours):
+            whole.append((start, end))
+    return whole or spans
 
 
 def in_plain_characters(instance: Instance) -> Instance:
@@ -74,7 +81,8 @@ def in_plain_characters(instance: Instance) -> Instance:
     if instance.text.isascii():
         return instance
     written = _NO_BREAK_SPACE.sub(" ", instance.text)
-    if (text := unicodedata.normalize("NFC", written)) == instance.text:
+    text = unicodedata.normalize("NFC", written)
+    if text == instance.text:
         return instance
 
     def moved(entity: MarkedEntity) -> MarkedEntity:
@@ -88,14 +96,16 @@ def in_plain_characters(instance: Instance) -> Instance:
 
 def relation_of(label: Any) -> str:
     """The label as it is written, or NA."""
-    if not isinstance(label, str) or not (relation := _relation(label)):
+    relation = _relation(label) if isinstance(label, str) else ""
+    if not relation:
         raise UserError('"relation" must be the name of a relation, or NA')
     return relation
 
 
 @functools.lru_cache(maxsize=2**14)
 def _relation(label: str) -> str:
-    return NA if is_na(label := clean(label)) or label.casefold() == "other" else label
+    label = clean(label)
+    return NA if is_na(label) or label.casefold() == "other" else label
 
 
 def language_of(value: Any) -> str | None:

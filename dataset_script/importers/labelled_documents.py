@@ -84,9 +84,11 @@ def from_mentions(
     ids = {names[key]: mention.id for key, mention in mentions.items() if mention.id}
     groups: dict[Hashable, list[Hashable]] = {}
     for key, mention in mentions.items():
-        groups.setdefault(mention.id or ids.get(names[key]) or names[key], []).append(key)
+        identity = mention.id or ids.get(names[key]) or names[key]
+        groups.setdefault(identity, []).append(key)
     places = {key: place for place, keys in enumerate(groups.values()) for key in keys}
-    if unknown := [key for head, _, tail in links for key in (head, tail) if key not in places]:
+    unknown = [key for head, _, tail in links for key in (head, tail) if key not in places]
+    if unknown:
         raise UserError(f"a relation names the entity {unknown[0]!r:.40}, which the document lacks")
 
     entities = [_merged([mentions[key] for key in keys]) for keys in groups.values()]
@@ -116,6 +118,7 @@ def _name(mark: Mark, text: str) -> str:
 
 
 def _place(number: Any, entities: Sequence[GivenEntity]) -> int:
-    if not 0 <= (place := whole_number(number)) < len(entities):
+    place = whole_number(number)
+    if not 0 <= place < len(entities):
         raise UserError(f"expected an entity's place, from 0 to {len(entities) - 1}, but a fact has {place}")
     return place

@@ -17,7 +17,7 @@ from .fewrel import FEWREL_START, fewrel_records, from_fewrel
 from .instances import Instance, in_plain_characters
 from .labelled_documents import LabelledDocument
 from .labelled_tables import from_table, has_header, table_records
-from .nyt import NYT_END, from_nyt, nyt_records
+from .nyt import from_nyt, has_nyt_lines, nyt_records
 from .opennre import from_opennre, from_relx_distant
 from .own_documents import from_own_document, own_records
 from .prodigy import from_prodigy
@@ -74,7 +74,7 @@ FORMATS = {
     "documents": _Format(lambda start: start.has_keys("entities", "facts"), own_records, from_own_document),
     "tagged-json": _Format(lambda start: start.objects and TAG.search(start.text), json_records, from_tagged),
     "pubtator": _Format(lambda start: TITLE_LINE.match(start.text), pubtator_records, from_pubtator),
-    "nyt": _Format(lambda start: NYT_END in start.text, nyt_records, from_nyt),
+    "nyt": _Format(lambda start: has_nyt_lines(start.lines), nyt_records, from_nyt),
     "table": _Format(lambda start: not start.objects and has_header(start.path), table_records, from_table),
     "label-first": _Format(lambda start: has_label_first(start.lines), label_first_records, from_tagged),
     "semeval": _Format(lambda start: TAG.search(start.text), semeval_records, from_tagged),
@@ -94,8 +94,9 @@ def read_labelled(path: Path, format_name: str) -> Generator[tuple[str, Labelled
     """Each record's place and content. A fault in one record is yielded, and a fault in the file is raised."""
     _, records, convert = FORMATS[format_name]
     for number, (line, record) in enumerate(records(path), start=1):
-        # An array is often one long line, and a brat document is the whole file.
-        where = str(path) if format_name == "brat" else place(path, line) + (f", item {number}" * (number > line))
+        where = str(path) if format_name == "brat" else place(path, line)  # a brat document is the whole file
+        if number > line:  # an array is often one long line
+            where += f", item {number}"
         try:
             labelled = record if isinstance(record, UserError) else _checked(convert(record))
         except UserError as error:
@@ -109,8 +110,12 @@ def read_labelled(path: Path, format_name: str) -> Generator[tuple[str, Labelled
 
 def read_sentences(path: Path) -> Generator[Instance]:
     """The valid sentences of a file in any known format of sentences."""
-    if name := format_of(path):
-        yield from (labelled for _, labelled in read_labelled(path, name) if isinstance(labelled, Instance))
+    format_name = format_of(path)
+    if not format_name:
+        return
+    for _, labelled in read_labelled(path, format_name):
+        if isinstance(labelled, Instance):
+            yield labelled
 
 
 def _checked(labelled: Labelled) -> Labelled:

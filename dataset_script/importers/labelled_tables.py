@@ -12,7 +12,10 @@ from .marks import Mark, whole_number
 from .records import SENTENCE_COLUMNS, Records
 from .tagged import TAG, from_tagged
 
-_ROLES = {"head": ("head", "subject", "entity1", "e1"), "tail": ("tail", "object", "entity2", "e2")}
+_ROLES = {
+    "head": ("head", "subject", "subj", "entity1", "entity_1", "e1", "h"),
+    "tail": ("tail", "object", "obj", "entity2", "entity_2", "e2", "t"),
+}
 _ENDINGS = {"": ("", "_name", "_text"), "_id": ("_id",), "_start": ("_start", "_offset"), "_end": ("_end",)}
 _COLUMNS = SENTENCE_COLUMNS | {
     role + ending: [word + other for word in words for other in others]

@@ -59,7 +59,8 @@ def whole_number(value: Any) -> int:
     if type(value) is int:
         return value
     try:
-        if (number := float(value)).is_integer() and not isinstance(value, bool):
+        number = float(value)
+        if number.is_integer() and not isinstance(value, bool):
             return int(number)
     except (TypeError, ValueError):
         pass

@@ -22,7 +22,8 @@ def from_pubtator(parsed: PubTatorDocument) -> LabelledDocument:
     """A mention without a concept joins those of its name. A concept without a mention goes by its id."""
     mentions: dict[_Key, list[PubTatorMention]] = {}
     for mention in parsed.mentions:
-        for key in [(concept, "") for concept in mention.concepts] or [(None, comparable(mention.name))]:
+        keys: list[_Key] = [(concept, "") for concept in mention.concepts]
+        for key in keys or [(None, comparable(mention.name))]:
             mentions.setdefault(key, []).append(mention)
     for relation in parsed.relations:
         for concept in (relation.head, relation.tail):

@@ -32,14 +32,15 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str | UserError]]:
     """The lines that are not blank. One that passes the limit is never held whole."""
     with open_text(path) as text:
         for number in itertools.count(1):
-            if not (line := text.readline(MAX_RECORD + 1)):
+            line = text.readline(MAX_RECORD + 1)
+            if not line:
                 return
             if len(line.removesuffix("\n")) > MAX_RECORD:
                 yield number, too_long()
                 while line and not line.endswith("\n"):
                     line = text.readline(MAX_RECORD)
-            elif line := line.strip():
-                yield number, line
+            elif line.strip():
+                yield number, line.strip()
 
 
 def json_records(path: Path) -> Records:

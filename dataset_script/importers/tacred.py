@@ -12,8 +12,9 @@ _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{
 
 def from_tacred(fields: Mapping[str, Any]) -> Instance:
     tokens = fields["token" if "token" in fields else "tokens"]
-    joined = JoinedTokens([_BRACKETS.get(token, token) for token in tokens] if isinstance(tokens, list) else tokens)
-    head, tail = (
-        joined.mark(fields[f"{role}_start"], whole_number(fields[f"{role}_end"]) + 1) for role in ("subj", "obj")
-    )
+    if isinstance(tokens, list):
+        tokens = [_BRACKETS.get(token, token) for token in tokens]
+    joined = JoinedTokens(tokens)
+    head = joined.mark(fields["subj_start"], whole_number(fields["subj_end"]) + 1)
+    tail = joined.mark(fields["obj_start"], whole_number(fields["obj_end"]) + 1)
     return marked_sentence(joined.text, fields["relation"], head, tail)._replace(is_alone=True)

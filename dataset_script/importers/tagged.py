@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ...common.delimited import read_cells
 from ...common.errors import UserError
 from ...common.files import open_text
-from ...common.tables import read_cells
 from ...modeling.sentences import clean
 from ...modeling.word_breaks import UNSPACED_LETTER
 from .instances import Instance, MarkedEntity, language_of, relation_of
@@ -18,6 +18,10 @@ TAG = re.compile("(</?e[12]>)")
 TAGS = ("<e1>", "</e1>", "<e2>", "</e2>")
 _NUMBERED = re.compile(r'(?:\S+\t|\d+ +(?="))\s*')
 _LABEL_FIRST = re.compile(r"(?![\d ]+\t)[^\t]+\t.*<e[12]>")
+_NO_LABEL = (
+    "expected the sentence's label on the next line. If it stands before a tab, pass --format label-first. "
+    "Give any other table a header with the columns text and relation"
+)
 
 
 def parse_tags(tagged: str) -> tuple[str, list[int], list[int]]:
@@ -84,14 +88,15 @@ def semeval_records(path: Path) -> Records:
             waiting = None
             continue
         if waiting:
-            yield waiting[0], UserError("expected the sentence's label on the next line")
+            yield waiting[0], UserError(_NO_LABEL)
         if isinstance(line, UserError):
             yield number, line
         waiting = (number, _sentence(line)) if isinstance(line, str) else None
 
 
 def _sentence(line: str) -> str:
-    text = line[found.end() :] if (found := _NUMBERED.match(line)) else line
+    number = _NUMBERED.match(line)
+    text = line[number.end() :] if number else line
     return text[1:-1] if text.startswith('"') and text.endswith('"') else text
 
 

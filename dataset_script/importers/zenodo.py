@@ -35,7 +35,10 @@ def download_release() -> Deposit:
         raise UserError(
             f"{url} did not answer with a list of files ({error!r}). Download them, and run: disrex import FOLDER"
         ) from error
-    if not (files := [file for file in files if not _NOTES.fullmatch(file[0])]):
+    files = [file for file in files if not _NOTES.fullmatch(file[0])]
+    if not files:
         raise UserError(f"{url} lists no data files.")
     paths = [download(link, checksum=checksum, name=key) for key, link, checksum in files]
-    return Deposit(paths, stated if not stated or _ALSO_ON_THE_HUB.fullmatch(stated) else "other")
+    if stated and not _ALSO_ON_THE_HUB.fullmatch(stated):
+        stated = "other"
+    return Deposit(paths, stated)

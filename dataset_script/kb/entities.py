@@ -10,6 +10,7 @@ from ..jobs.database import Database, scalar
 from .entity_types import choose_types, collect_types
 from .identifiers import PREFIX_IDS
 from .namesakes import join_namesakes
+from .statements import EmptyKbError
 
 
 def fuse_entities(db: Database, languages: Sequence[str]) -> None:
@@ -73,9 +74,9 @@ def fuse_entities(db: Database, languages: Sequence[str]) -> None:
     """)
     db.unregister("fused")
     if not scalar(db, "SELECT count(*) FROM labels"):
-        raise UserError(
+        raise EmptyKbError(
             f"The knowledge base has no rdfs:label or other name in {', '.join(languages)} or in English, so nothing "
-            "can be linked. Add its labels to --kb."
+            "can be linked. Add its labels to --kb. In RDF, an entity also needs an IRI, which is `@id` in JSON-LD."
         )
     choose_types(db)
     db.execute(

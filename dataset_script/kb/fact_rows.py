@@ -111,7 +111,10 @@ class FactReader:
 
 def _end(row: Mapping[str, str], side: str) -> _End:
     name = row.get(side, "")
-    own_id = given_id(row[f"{side}_id"]) or "" if f"{side}_id" in row else ""
+    has_ids = f"{side}_id" in row
+    own_id = ""
+    if has_ids:
+        own_id = given_id(row[f"{side}_id"]) or ""
     # Beside a name, a label is something else: in Neo4j, a type.
     label = row.get(f"{side}_label")
     if label and _EVIDENT_ID.fullmatch(own_id or name) and not (own_id and name):
@@ -121,7 +124,7 @@ def _end(row: Mapping[str, str], side: str) -> _End:
 
     iri = iri_in(own_id or name)
     # Without a column of ids, the name may be an id. Beside an empty id it is only a name.
-    is_only_name = side in row and f"{side}_id" in row and not (own_id or iri)
+    is_only_name = side in row and has_ids and not (own_id or iri)
     resource = resource_named(name) if is_only_name else resource_in(own_id or name)
     is_unlabelled = iri_in(name) or (iri and name == resource)  # Wikidata gives Q64 where it has no label
     aliases, types = row.get(f"{side}_aliases", ""), row.get(f"{side}_type", "")

@@ -8,6 +8,7 @@ from ...common.errors import UserError
 from ..jobs.database import Database
 from .iris import predicate_in, with_http
 from .relation_names import is_iri, local_name, short_names, spelling_key, usual_spellings
+from .statements import EmptyKbError
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ def collect_facts(db: Database) -> list[tuple[str, str]]:
         predicate for (predicate,) in db.execute("SELECT predicate FROM predicates WHERE is_relation").fetchall()
     ]
     if not db.execute("SELECT 1 FROM facts LIMIT 1").fetchall():
-        raise UserError("The knowledge base has no facts between entities. Add them to --kb.")
+        raise EmptyKbError("The knowledge base has no facts between entities. Add them to --kb.")
     declared, one_way = _declarations(db)
     if _SKOS_RELATED in relations:
         declared.add((_SKOS_RELATED, _SKOS_RELATED))
@@ -114,12 +115,15 @@ def _declarations(db: Database) -> tuple[set[tuple[str, str]], set[str]]:
 
 def _known_inverses(relations: Sequence[str]) -> list[tuple[str, str]]:
     """Within one namespace."""
-    named = {(p.removesuffix(local_name(p)), spelling_key(local_name(p))): p for p in sorted(relations)}
+    named = {}
+    for predicate in sorted(relations):
+        name = local_name(predicate)
+        named[predicate.removesuffix(name), spelling_key(name)] = predicate
     known = {spelling_key(first): spelling_key(second) for first, second in _KNOWN_INVERSES}
     return [
-        (predicate, inverse)
+        (predicate, named[namespace, known[key]])
         for (namespace, key), predicate in named.items()
-        if key in known and (inverse := named.get((namespace, known[key])))
+        if (namespace, known.get(key)) in named
     ]
 
 

@@ -30,8 +30,15 @@ _SHEETS = {
 _START_BYTES = 2**16
 _XML = r"\A<([?!]|[\w:.-]+\s+xml)"
 _JSON = r"\A[\[{]"
-# The first pattern that the start of a file holds gives its format. DBpedia's .ttl files are N-Triples, which many
-# workers can read at once, so Turtle is known by what N-Triples lacks: a directive, a semicolon or the word `a`.
+# DBpedia's .ttl files are N-Triples, which many workers can read at once. So Turtle is known by what N-Triples lacks.
+_TURTLE = r"""(?imx)
+    ^[ \t]*@?(prefix\s+\S*:|base)\s*<       # a directive
+    | ^<\S*>\s+a\s                          # the word `a`
+    | ^<\S*>\s+<\S*>\s+<\S*>\s*[;,]          # a list of objects or predicates
+    | ^[<\ \t].*;[ \t\r]*\n                 # a statement that goes on
+    | ^<[^\s>]*>[ \t\r]*\n[ \t]+<            # a subject on a line of its own
+"""
+# The first pattern that the start of a file holds gives its format.
 _SIGNS = {
     "sparql-tsv": r"\A\?\w+\t\?",
     "sparql-xml": rf"{_XML}(?s:.*)<(\w+:)?sparql\s",
@@ -40,7 +47,7 @@ _SIGNS = {
     "sparql-json": rf'{_JSON}(?s:.*)"(vars|bindings)"\s*:\s*\[',
     "wikidata": rf'{_JSON}(?s:.*)"(labels|claims|lemmas)"\s*:\s*\{{',
     "json": _JSON,
-    "turtle": r"(?im)^[ \t]*@?(prefix\s+\S*:|base)\s*<|^<\S*>\s+(a\s|<\S*>\s+<\S*>\s*[;,])|^[< \t].*;[ \t\r]*\n",
+    "turtle": _TURTLE,
     "n-triples": r"\A([<#_]|\Z)",
 }
 

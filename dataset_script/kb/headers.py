@@ -22,6 +22,8 @@ _FACT_HEADERS = (
     ("node1", "node2", ""),
     ("sourcenode", "targetnode", ""),
     ("startnode", "endnode", ""),
+    ("fromnode", "tonode", ""),
+    ("source", "destination", ""),
     ("src", "dst", ""),
     ("from", "to", ""),
     ("start", "end", ""),
@@ -85,8 +87,12 @@ class _Columns:
 
     def find(self, wanted: Mapping[str, Iterable[str]]) -> Places:
         """For each role, the column of the first of its keys that the header has."""
-        present = {role: [key for key in keys if key and key in self.keys] for role, keys in wanted.items()}
-        return {role: self.keys.index(keys[0]) for role, keys in present.items() if keys}
+        places = {}
+        for role, keys in wanted.items():
+            present = [key for key in keys if key and key in self.keys]
+            if present:
+                places[role] = self.keys.index(present[0])
+        return places
 
     def fact_layout(self) -> RowLayout | None:
         for known_head, known_tail, known_relation in _FACT_HEADERS:
@@ -97,7 +103,8 @@ class _Columns:
             if known_head in _VAGUE_HEADS and "head" not in self.chosen and min(head.values()) > 2:
                 continue
             places = head | tail | self.find({"symmetric": ("symmetric", "issymmetric")}) | self._chosen_details()
-            if relation := self._relation([self._chosen_key("relation"), *_RELATIONS, known_relation]):
+            relation = self._relation([self._chosen_key("relation"), *_RELATIONS, known_relation])
+            if relation:
                 return RowLayout(places | relation)
             vague = [self.keys.index(key) for key in _VAGUE_RELATIONS if key in self.keys]
             if len(vague) == 1:
@@ -107,10 +114,12 @@ class _Columns:
     def property_layout(self, key: str) -> RowLayout:
         """The column's header is the relation, and its cells are the tails."""
         places = self._end("head", self._chosen_key("head")) | self._end("tail", key) | self._chosen_details()
-        return RowLayout(places, {"relation": tidy(self.header[self.keys.index(key)]).removeprefix("?")})
+        written = self.header[self.keys.index(key)]
+        return RowLayout(places, {"relation": tidy(written).removeprefix("?")})
 
     def entity_layout(self) -> RowLayout | None:
-        details = self.find(_ENTITY_DETAILS) | {r: self.chosen[r] for r in _ENTITY_DETAILS if r in self.chosen}
+        chosen_details = {role: place for role, place in self.chosen.items() if role in _ENTITY_DETAILS}
+        details = self.find(_ENTITY_DETAILS) | chosen_details
         known = ["entity", "id", "name", "head"] if "alias" in details else ["entity", "id", "name"]
         key = self._chosen_key("entity") or next((key for key in known if key in self.keys), "")
         if not key:
@@ -127,9 +136,10 @@ class _Columns:
     def _end(self, side: str, key: str) -> Places:
         """The columns of a head or a tail, such as `subject`, `subject_id` and `subjectLabel`."""
         prefixes = (key, side, "subject" if side == "head" else "object")
-        places = self.find(
-            {f"{side}_{detail}": [p + e for p in prefixes for e in endings] for detail, endings in _END_DETAILS.items()}
-        )
+        wanted = {}
+        for detail, endings in _END_DETAILS.items():
+            wanted[f"{side}_{detail}"] = [prefix + ending for prefix in prefixes for ending in endings]
+        places = self.find(wanted)
         own = self.find({"plain": [key], "name": [f"{key}name"], "id": [f"{key}id"], "label": [f"{key}label"]})
         if "plain" in own and "name" in own and f"{side}_id" not in places:
             return places | {side: own["name"], f"{side}_id": own["plain"]}
@@ -141,7 +151,8 @@ class _Columns:
     def _relation(self, keys: Sequence[str]) -> Places:
         for key in filter(None, keys):
             label = f"{key.removesuffix('id')}label"
-            if places := self.find({"relation": [key, f"{key}name", label], "relation_label": [label]}):
+            places = self.find({"relation": [key, f"{key}name", label], "relation_label": [label]})
+            if places:
                 return places
         return {}
 

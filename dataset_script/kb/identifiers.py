@@ -14,6 +14,7 @@ _WHOLE_FLOAT = re.compile(r"\d+\.0")
 
 def given_id(value: Any) -> str | None:
     """None for a missing id. pandas writes the others of its column as `7.0`, which is `7`."""
-    if (written := clean(str(value))).casefold() in _MISSING:
+    written = clean(str(value))
+    if written.casefold() in _MISSING:
         return None
     return written[:-2] if _WHOLE_FLOAT.fullmatch(written) else written

@@ -105,7 +105,8 @@ def _plain(iri: str) -> str:
         iri = _ESCAPE.sub(_unescaped, iri)
     if not iri.isascii():
         iri = unicodedata.normalize("NFC", iri)
-    if not iri.startswith("http://dbpedia.org/") and (origin := _ORIGIN.match(iri)):
+    origin = None if iri.startswith("http://dbpedia.org/") else _ORIGIN.match(iri)
+    if origin:
         iri = _HTTP_ONLY.sub("http", origin[0].lower()) + iri[origin.end() :]
     return iri.replace("dbpedia.org/page/", "dbpedia.org/resource/", 1)
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ...common.errors import UserError
 from ...common.languages import languages_served
 from ...common.machine import default_workers
 from ..jobs.cache import Cache
@@ -29,7 +30,7 @@ from .schemes import view_statements
 from .settings import KbSettings
 from .sheet_reading import check_named_columns
 from .spellings import CommonNouns, index_aliases
-from .statements import STATEMENTS, Statement
+from .statements import STATEMENTS, EmptyKbError, Statement
 
 logger = logging.getLogger(__name__)
 
@@ -49,17 +50,25 @@ class KnowledgeBase:
         wanted = sorted({*languages, "en", ""})
         reading = KbSettings(kb_format=settings.kb_format, kb_columns=settings.kb_columns)  # no more is in the key
         planned = plan_shards(files, functools.partial(kb_format, settings=reading), runner.cache)
-        shards = [((key, wanted, reading), (pieces, wanted, reading)) for key, pieces in planned]
+        shards = []
+        for digest, pieces in planned:
+            cache_key = digest, wanted, reading
+            shards.append((cache_key, (pieces, wanted, reading)))
         statements, counts = runner.run("Reading the KB", _read_shard, shards, STATEMENTS)
         tally = Counter({what: count for (_, what), count in counts.items()})
         check_named_columns(tally, settings.named_columns())
         self.counts: Counts = Counter({(counted.GROUP, what): count for what, count in tally.items()})
         view_statements(db, statements)
         allow_memory(db, rows=scalar(db, "SELECT count(*) FROM statements"))
-        fuse_entities(db, languages)
-        self.inverses = collect_facts(db)
+        try:
+            fuse_entities(db, languages)
+            self.inverses = collect_facts(db)
+        except EmptyKbError as error:  # what was skipped is the likely cause
+            found = "; ".join(f"{count:,} {what}" for what, count in tally.items() if count)
+            raise UserError(f"{error} Its files gave: {found or 'nothing'}.") from None
         self.relation_labels = relation_labels(db)
-        if stray := drop_stray_aliases(db):
+        stray = drop_stray_aliases(db)
+        if stray:
             self.counts[counted.GROUP, counted.STRAY_ALIAS] = len(stray)
             logger.warning("%d aliases are of entities that have no label or fact, such as %r.", len(stray), stray[0])
         self.aliases: dict[str, AliasIndex] = {}
@@ -81,8 +90,10 @@ class KnowledgeBase:
     def entities(self, numbers: Collection[int]) -> dict[int, Entity]:
         """The ids, names and types of some entities that its aliases gave."""
         known, table = self._entities
-        rows = table.take(np.searchsorted(known, np.array([*numbers], dtype=known.dtype)))
-        return dict(zip(numbers, map(Entity, *rows.to_pydict().values()), strict=True))
+        wanted = np.array(list(numbers), dtype=known.dtype)
+        columns = table.take(known.searchsorted(wanted)).to_pydict()
+        entities = map(Entity, columns["id"], columns["name"], columns["type"])
+        return dict(zip(numbers, entities, strict=True))
 
     def predicates(self, pairs: Collection[tuple[int, int]]) -> dict[tuple[int, int], list[str]]:
         """What holds from head to tail, for each of the pairs."""
@@ -116,12 +127,22 @@ def open_knowledge_base(
     common: Mapping[str, CommonNouns] | None = None,
     settings: KbSettings | None = None,
 ) -> Iterator[KnowledgeBase]:
-    """The knowledge base that `--kb` names, for use outside a build. `common` is what a build learnt, by language.
+    """Read a knowledge base for use outside a build. Its tables are deleted when the block ends.
 
-    >>> with open_knowledge_base(["facts.csv"], ["en"]) as kb:
-    ...     kb.aliases["en"].find(["Ulm is in Germany."])
+    Args:
+        sources: Files, folders, globs or URLs, as `--kb` takes them.
+        languages: The codes of the languages in which its names are to be found.
+        common: For each language, which roles a build found to be common nouns.
+        settings: The files' format and columns, where they do not show those.
+
+    Example, for a table with the row `Ulm,country,Germany`:
+        >>> with open_knowledge_base(["facts.csv"], ["en"]) as kb:
+        ...     found = kb.aliases["en"].find(["Ulm is in Germany."])
+        ...     [entity.name for entity in kb.entities(found.entity.tolist()).values()]
+        ['Ulm', 'Germany']
     """
-    files, workers = list(map(InputFile.at, fetch_files(sources))), default_workers()
+    files = [InputFile.at(path) for path in fetch_files(sources)]
+    workers = default_workers()
     with tempfile.TemporaryDirectory(prefix="disrex-") as scratch, open_database(Path(scratch), workers) as db:
         kb = KnowledgeBase(db, files, languages, Runner(Path(scratch), Cache(), workers), settings or KbSettings())
         for language in languages:

@@ -40,17 +40,17 @@ def spelling_key(name: str) -> str:
 
 @functools.lru_cache(maxsize=2**14)
 def is_na(name: str) -> bool:
-    return spelling_key(name) in ("na", "n/a", "norelation", "none")
+    return spelling_key(name) in ("na", "n/a", "norelation", "norel", "none")
 
 
 def usual_spellings(uses: Mapping[str, int]) -> dict[str, str]:
     """Each name's commonest spelling. Otherwise a slip of the pen would split a relation. IRIs stay as they are."""
     commonest: dict[str, str] = {}
-    usual = {
-        name: name if is_iri(name) else commonest.setdefault(spelling_key(name), name)
-        for name in sorted(uses, key=lambda name: (-uses[name], name))
-    }
-    if others := [f"{name!r} as {spelling!r}" for name, spelling in usual.items() if name != spelling]:
+    usual = {}
+    for name in sorted(uses, key=lambda name: (-uses[name], name)):
+        usual[name] = name if is_iri(name) else commonest.setdefault(spelling_key(name), name)
+    others = [f"{name!r} as {spelling!r}" for name, spelling in usual.items() if name != spelling]
+    if others:
         logger.warning("Some relations are spelled in several ways. Read %s.", ", ".join(others[:10]))
     return usual
 
@@ -58,4 +58,5 @@ def usual_spellings(uses: Mapping[str, int]) -> dict[str, str]:
 def _segments(predicate: str) -> list[str]:
     if not is_iri(predicate):
         return [predicate]
-    return list(map(unquote, re.split("[/#]" if "://" in predicate else "[/#:]", predicate.rstrip("/#"))))
+    separator = "[/#]" if "://" in predicate else "[/#:]"
+    return [unquote(segment) for segment in re.split(separator, predicate.rstrip("/#"))]

@@ -6,7 +6,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ...common.delimited import DELIMITERS, Row, first_cells, is_blank, read_cells
+from ...common.delimited import DELIMITERS, Row, count_filled, first_cells, is_blank, read_cells
 from ...common.errors import UserError
 from ...common.tables import TITLE_LINES, above_header, find_header, fit_rows, tidy
 from ..readers.pieces import Format, Piece
@@ -41,12 +41,19 @@ def read_delimited(piece: Piece, tally: Counter[str], named: Named) -> Iterator[
     """A CSV or TSV file. Its header gives the delimiter, or else its first row does."""
     with piece.open() as text:
         top = list(itertools.islice(text, TITLE_LINES))
-        if header := find_header(piece.path, top, functools.partial(_is_header, named=named)):
+        header = find_header(piece.path, top, functools.partial(_is_header, named=named))
+        if header:
             skipped, delimiter = header.line - 1, header.delimiter
         else:
-            skipped, delimiter = 0, max(DELIMITERS, key=lambda delimiter: min(3, len(first_cells(top, delimiter))))
+            skipped, delimiter = 0, _first_delimiter(top)
         rows = read_cells(piece.path, itertools.chain(top[skipped:], text), delimiter, skipped)
         yield from _read_sheet(Sheet(str(piece.path), "line", rows, is_delimited=True), tally, named)
+
+
+def _first_delimiter(top: list[str]) -> str:
+    """The first that gives three columns, or else the one that gives most."""
+    widths = {delimiter: min(3, len(first_cells(top, delimiter))) for delimiter in DELIMITERS}
+    return max(widths, key=widths.__getitem__)
 
 
 def check_named_columns(tally: Counter[str], named: Named) -> None:
@@ -67,7 +74,10 @@ def _read_sheet(sheet: Sheet, tally: Counter[str], named: Named) -> Iterator[Sta
     before = tally[counted.ROWS]
     for line, record in _records(sheet, named, tally):
         tally[counted.ROWS] += 1
-        yield from describe_entity(record, sheet.at(line), tally) if "entity" in record else facts.read(record, line)
+        if "entity" in record:
+            yield from describe_entity(record, sheet.at(line), tally)
+        else:
+            yield from facts.read(record, line)
     yield from facts.symmetries()
     if tally[counted.ROWS] == before:
         logger.warning("%s has no rows of facts or entities.", sheet.name)
@@ -82,13 +92,17 @@ def _records(sheet: Sheet, named: Named, tally: Counter[str]) -> Iterator[Record
     top = list(itertools.islice(sheet.rows, TITLE_LINES))
     place = next((place for place, (_, cells) in enumerate(top) if _is_header(cells, named)), None)
     if place is None:
-        _note_columns([str(number) for number in range(1, len(top[0][1]) + 1)] if top else [], named, tally)
+        width = len(top[0][1]) if top else 0
+        _note_columns([str(number) for number in range(1, width + 1)], named, tally)
         return _without_header(sheet, top, named)
-    if place and _filled(top[place - 1][1]) >= 3:
-        raise above_header(sheet.at(top[place - 1][0]))
+    if place:
+        line_above, cells_above = top[place - 1]
+        if count_filled(cells_above) >= 3:
+            raise above_header(sheet.at(line_above))
 
     header, first_rows = top[place][1], top[place + 1 :]
-    _note_columns([*header, *(cell.partition(":")[0] for cell in header)], named, tally)
+    without_types = [cell.partition(":")[0] for cell in header]  # Neo4j writes `year:int`
+    _note_columns(header + without_types, named, tally)
     rows = itertools.chain(first_rows, sheet.rows)
     neo4j = Neo4jHeader(header, named)
     if neo4j.has_facts or neo4j.has_nodes:
@@ -103,12 +117,15 @@ def _records(sheet: Sheet, named: Named, tally: Counter[str]) -> Iterator[Record
 
 
 def _without_header(sheet: Sheet, top: list[Row], named: Named) -> Iterator[Record]:
-    is_note = sheet.in_workbook and all(_filled(cells) < 3 for _, cells in top)
+    is_note = sheet.in_workbook and all(count_filled(cells) < 3 for _, cells in top)
     layout = numbered_layout(named)
-    if not any(cells for _, cells in top) or (is_note and not (layout and "entity" in layout.places)):
+    lists_entities = layout is not None and "entity" in layout.places
+    is_empty = not any(cells for _, cells in top)
+    if is_empty or (is_note and not lists_entities):
         return iter(())
     sample = top + list(itertools.islice(sheet.rows, 0 if layout else _SAMPLE_ROWS))
     if not layout and _shows_its_order(sample):
+        logger.warning("%s has no header, so its columns are read as head, relation and tail.", sheet.name)
         layout, width = _IN_ORDER, 3
     else:
         width = max(len(cells) for _, cells in top)
@@ -125,11 +142,13 @@ def _shows_its_order(rows: Sequence[Row]) -> bool:
     """
     if any(len(cells) < 3 or not is_blank(cells[3:]) for _, cells in rows[:TITLE_LINES]):
         return False
-    first, *others = dict.fromkeys(tuple(map(tidy, cells[:3])) for _, cells in rows if len(cells) >= 3)
+    triples = [tuple(map(tidy, cells[:3])) for _, cells in rows if len(cells) >= 3]
+    first, *others = dict.fromkeys(triples)
     if not (others and all(first)):
         return False
     heads, relations, tails = map(set, zip(first, *others, strict=True))
-    return any(row[1] == first[1] for row in others) and len(relations) < min(len(heads), len(tails))
+    first_relation_recurs = any(row[1] == first[1] for row in others)
+    return first_relation_recurs and len(relations) < min(len(heads), len(tails))
 
 
 def _question(sheet: Sheet, rows: Sequence[Row]) -> UserError:
@@ -155,10 +174,7 @@ def _by_layouts(rows: Iterable[Row], layouts: Sequence[RowLayout]) -> Iterator[R
     for line, cells in rows:
         for places, fixed, _ in layouts:
             record = {role: tidy(cells[place]) for role, place in places.items()}
-            if "tail" in places and isinstance(tail := cells[places["tail"]], CellInLanguage):
+            tail = cells[places["tail"]] if "tail" in places else None
+            if isinstance(tail, CellInLanguage):
                 record["tail_language"] = tail.language
             yield line, {**record, **fixed}
-
-
-def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)

@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from ...common.errors import UserError
 from ...common.languages import language_of_tag
 
 # kind        subject    predicate   object
@@ -24,6 +25,10 @@ from ...common.languages import language_of_tag
 # ambiguous   a disambiguation page
 STATEMENTS = pa.schema([(name, pa.string()) for name in ("kind", "subject", "predicate", "object")])
 Statement = tuple[str, str, str, str]
+
+
+class EmptyKbError(UserError):
+    """The statements hold no name, or no fact."""
 
 
 def primary_language(tag: str | None) -> str:

@@ -19,7 +19,10 @@ _DISAMBIGUATION_PAGE = ("P31", "Q4167410")
 def _read(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
     line = ""
     with piece.open() as lines:
-        for number, line in ((number, raw.strip()) for number, raw in enumerate(lines, start=1) if not raw.isspace()):
+        for number, written in enumerate(lines, start=1):
+            if written.isspace():
+                continue
+            line = written.strip()
             if line in ("[", "]"):
                 continue
             if line.startswith("["):
@@ -47,7 +50,8 @@ def _names(item: dict[str, Any]) -> Iterator[Statement]:
     labels = [("alias" if "-" in tag else "label", tag, label) for tag, label in (item.get("labels") or {}).items()]
     aliases = [("alias", tag, alias) for tag, listed in (item.get("aliases") or {}).items() for alias in listed]
     for kind, tag, term in labels + aliases:
-        if name := clean(term["value"]):
+        name = clean(term["value"])
+        if name:
             yield kind, item["id"], primary_language(tag), name
 
 
@@ -59,7 +63,12 @@ def _facts(item: dict[str, Any], tally: Counter[str]) -> Iterator[Statement]:
                 tally[counted.DEPRECATED] += 1
             elif not isinstance(value, dict) or value.get("entity-type") != "item":
                 tally[counted.VALUE_IS_NO_ITEM] += 1
-            elif (predicate, tail := value.get("id") or f"Q{value['numeric-id']}") == _DISAMBIGUATION_PAGE:
-                yield "ambiguous", item["id"], "", ""
             else:
-                yield "fact", item["id"], WIKIDATA_PROPERTY + predicate, tail
+                tail = value.get("id") or f"Q{value['numeric-id']}"
+                yield _statement(item["id"], predicate, tail)
+
+
+def _statement(head: str, predicate: str, tail: str) -> Statement:
+    if (predicate, tail) == _DISAMBIGUATION_PAGE:
+        return "ambiguous", head, "", ""
+    return "fact", head, WIKIDATA_PROPERTY + predicate, tail

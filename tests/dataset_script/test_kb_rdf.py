@@ -60,6 +60,17 @@ def test_relative_iris_hold_no_local_path(tmp_path):
     assert kb_facts(tmp_path, {"k.ttl": turtle}, by="id") == {tuple(f"file:///k.ttl#{n}" for n in ("a", "in", "b"))}
 
 
+def test_turtle_without_prefixes_may_spread_a_triple_over_lines(tmp_path):
+    names = f'<urn:a> <{SKOS}prefLabel> "A" .\n<urn:b> <{SKOS}prefLabel> "B" .\n'
+    assert kb_facts(tmp_path, {"kb.ttl": f"{names}<urn:a>\n    <urn:in> <urn:b> .\n"}) == {("A", "urn:in", "B")}
+
+
+def test_a_graph_that_gives_no_names_says_what_was_skipped(tmp_path):
+    person = {"@context": "https://schema.org", "name": "Ana", "birthPlace": {"name": "Bath"}}
+    with pytest.raises(UserError, match=r"`@id`.* 3 triples; 3 skipped: blank node"):
+        kb_facts(tmp_path, {"kb.jsonld": json.dumps(person)})
+
+
 def test_rdf_xml_may_have_its_own_entities_and_encoding(tmp_path):
     concepts = (
         '<skos:Concept rdf:about="&ex;a"><skos:prefLabel>Köln &amp; Bonn</skos:prefLabel><skos:broader>'

@@ -12,6 +12,7 @@ from disrex.cli.main import main
 from disrex.common.errors import UserError
 from disrex.dataset_script import StoredDataset
 from disrex.dataset_script.kb import KbSettings, excel
+from disrex.evaluation.gold_files import read_gold
 
 BORN = {("Ana", "born in", "Bath"), ("Ivo", "born in", "Leeds")}
 IN_ORDER = "Ana,born in,Bath\nIvo,born in,Leeds\n"
@@ -33,11 +34,18 @@ ASKS = "does not show which column is which"
         "source,source_label,relation,target\nAna,Person,born in,Bath\nIvo,Person,born in,Leeds\n",
         "head,head_name,relation,tail\nP7,Ana,born in,Bath\nP8,Ivo,born in,Leeds\n",
         "subject_id,subject_label,predicate,object\nex:1,Ana,born in,Bath\nex:2,Ivo,born in,Leeds\n",
-        IN_ORDER,
+        f"from_node,type,to_node\n{IN_ORDER}",
+        f"source,destination,type\n{RELATION_LAST}",
+        f":START_ID,:END_ID,:TYPE\n{RELATION_LAST}".replace(",", "|"),
     ],
 )
 def test_a_table_that_shows_its_columns(tmp_path, table):
     assert kb_facts(tmp_path, {"kb.csv": table}) == BORN
+
+
+def test_a_table_without_a_header_says_how_it_was_read(tmp_path, caplog):
+    assert kb_facts(tmp_path, {"kb.csv": IN_ORDER}) == BORN
+    assert "kb.csv has no header" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -115,6 +123,12 @@ RECORDS = [
 def test_json_records_are_a_table(tmp_path, content):
     assert kb_facts(tmp_path, {"kb.json": content}) == BORN
     assert {"Ivan", "Ivy"} < kb_names(tmp_path, {"kb.json": content})
+
+
+def test_true_facts_in_json_lines_take_named_columns(tmp_path):
+    lines = write_lines(tmp_path / "gold.jsonl", [json.dumps({"who": "Ana", "how": "born in", "where": "Bath"})])
+    [fact] = read_gold(lines, KbSettings(kb_columns=["head=who", "relation=how", "tail=where"])).facts
+    assert (fact.head.names, fact.relation, fact.tail.names) == (["Ana"], "born in", ["Bath"])
 
 
 NEO4J = {

@@ -95,6 +95,17 @@ def test_mentions_survive_saving_and_cleaning(tmp_path, text, start):
     assert marked(next(imported(tmp_path, files).passages("train"))) == [["Zoé"], ["Bath"], ["York"]]
 
 
+def test_a_brat_relation_starts_at_arg1_wherever_that_stands(tmp_path):
+    files = {"a.txt": TEXT, "a.ann": ANN.replace("Arg1:T1 Arg2:T2", "Arg2:T2 Arg1:T1")}
+    assert facts(imported(tmp_path, files)) == {("Ana Brel", "Bath"): ["livesIn"], ("Bath", "Ana Brel"): ["NA"]}
+
+
+def test_prodigys_no_rel_is_na(tmp_path):
+    unrelated = {"head_span": SPANS[1], "child_span": SPANS[0], "label": "No-rel"}
+    task = PRODIGY | {"relations": [*PRODIGY["relations"], unrelated]}
+    assert imported(tmp_path, {"a.jsonl": json.dumps(task)}).record.relations == ["NA", "livesIn"]
+
+
 def test_brats_other_lines(tmp_path):
     annotations = (
         "T1\tORG 0 4;13 20\tBath College\nT2\tORG 9 20\tUlm College\nT3\tORG 22 24\tUC\nT4\tMerge 26 32\tmerged\n"
