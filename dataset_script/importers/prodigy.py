@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...common.errors import UserError
 from ...modeling.spans import Span
 from . import counted
 from .labelled_documents import GivenEntity, LabelledDocument, from_entities, from_mentions
@@ -11,7 +12,10 @@ from .marks import Mark, whole_number
 
 def from_prodigy(fields: Mapping[str, Any]) -> LabelledDocument:
     """A relation may also join a token that is in no span."""
-    if fields.get("answer", "accept") != "accept":
+    answer = fields.get("answer", "accept")
+    if answer not in ("accept", "reject", "ignore"):
+        raise UserError(f'"answer" must be accept, reject or ignore, not {answer!r:.40}')
+    if answer != "accept":
         document = from_entities("", [], [])
         document.left_out[counted.NOT_ACCEPTED] = 1
         return document

@@ -6,18 +6,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...common.delimited import read_cells
+from ...common.delimited import DELIMITERS, first_cells, is_blank, read_cells
 from ...common.errors import UserError
 from ...common.files import open_text
 from ...modeling.sentences import clean
 from ...modeling.word_breaks import UNSPACED_LETTER
 from .instances import Instance, MarkedEntity, language_of, relation_of
-from .records import Records, check_length, numbered_lines
+from .records import Records, check_length, numbered_lines, start_of
 
 TAG = re.compile("(</?e[12]>)")
 TAGS = ("<e1>", "</e1>", "<e2>", "</e2>")
 _NUMBERED = re.compile(r'(?:\S+\t|\d+ +(?="))\s*')
-_LABEL_FIRST = re.compile(r"(?![\d ]+\t)[^\t]+\t.*<e[12]>")
 _NO_LABEL = (
     "expected the sentence's label on the next line. If it stands before a tab, pass --format label-first. "
     "Give any other table a header with the columns text and relation"
@@ -101,16 +100,30 @@ def _sentence(line: str) -> str:
 
 
 def has_label_first(lines: Sequence[str]) -> bool:
-    """In SemEval's layout a number stands there, and the next line has no tab."""
-    return bool(_LABEL_FIRST.match(lines[0])) and all("\t" in line for line in lines[1:2])
+    """In SemEval's layout a number stands there, or else the next line is a label alone."""
+    delimiter = _after_label(lines[0])
+    if not delimiter or first_cells(lines, delimiter)[0].strip().isdecimal():
+        return False
+    return all(_after_label(line) or "\t" in line for line in lines[1:2])
+
+
+def _after_label(line: str) -> str | None:
+    """The delimiter that divides the line into a label and a tagged sentence."""
+    for delimiter in DELIMITERS:
+        match first_cells([line], delimiter):
+            case [label, sentence, *others] if TAG.search(sentence) and not TAG.search(label) and is_blank(others):
+                return delimiter
+    return None
 
 
 def label_first_records(path: Path) -> Records:
-    """`label<TAB>sentence`, as R-BERT and its successors keep SemEval."""
+    """`label<TAB>sentence`, as R-BERT and its successors keep SemEval, or the same as CSV."""
+    first_line = start_of(path).partition("\n")[0]
+    delimiter = _after_label(first_line) or "\t"
     with open_text(path) as text:
-        for line, (label, *others) in read_cells(path, text, "\t"):
+        for line, (label, *others) in read_cells(path, text, delimiter):
             match [cell for cell in others if cell.strip()]:
                 case [sentence]:
                     yield line, {"text": sentence, "relation": label}
                 case _:
-                    yield line, UserError("expected a label, a tab and a sentence")
+                    yield line, UserError("expected a label and a sentence, with a tab or a comma between")

@@ -127,7 +127,7 @@ def test_json_records_are_a_table(tmp_path, content):
 
 def test_true_facts_in_json_lines_take_named_columns(tmp_path):
     lines = write_lines(tmp_path / "gold.jsonl", [json.dumps({"who": "Ana", "how": "born in", "where": "Bath"})])
-    [fact] = read_gold(lines, KbSettings(kb_columns=["head=who", "relation=how", "tail=where"])).facts
+    [fact] = read_gold(lines, KbSettings(kb_columns=["head=who", "relation=how", "tail=where"])).facts.values()
     assert (fact.head.names, fact.relation, fact.tail.names) == (["Ana"], "born in", ["Bath"])
 
 

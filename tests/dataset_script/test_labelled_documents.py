@@ -100,6 +100,11 @@ def test_a_brat_relation_starts_at_arg1_wherever_that_stands(tmp_path):
     assert facts(imported(tmp_path, files)) == {("Ana Brel", "Bath"): ["livesIn"], ("Bath", "Ana Brel"): ["NA"]}
 
 
+def test_an_unknown_answer_is_not_taken_for_a_rejection(tmp_path):
+    with pytest.raises(UserError, match="must be accept, reject or ignore"):
+        imported(tmp_path, {"a.jsonl": json.dumps(PRODIGY | {"answer": "Accept"})})
+
+
 def test_prodigys_no_rel_is_na(tmp_path):
     unrelated = {"head_span": SPANS[1], "child_span": SPANS[0], "label": "No-rel"}
     task = PRODIGY | {"relations": [*PRODIGY["relations"], unrelated]}

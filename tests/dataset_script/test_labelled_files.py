@@ -37,6 +37,7 @@ def marked(instance):
         ("a.jsonl", json.dumps({"id": "7", "text": TAGGED, "relation": "in(e1,e2) "})),
         ("a.json", json.dumps([{"sentence": TAGGED, "label": "in(e1,e2)"}], indent=2)),
         ("a.tsv", f"in(e1,e2)\t{TAGGED}\n"),
+        ("a.csv", '"in(e1,e2)","' + TAGGED.replace('"', '""') + '"\n'),
         ("a.csv", 'Label;Sentence\nin(e1,e2);"' + TAGGED.replace('"', '""') + '"\n'),
     ],
 )
@@ -77,6 +78,11 @@ def test_tags_become_offsets(read, tagged, text, mentions):
 def test_a_faulty_record_does_not_shift_the_next_label(read, record, message):
     (line, error), (_, instance) = read(f'{record}\n\n2\t"{TAGGED}"\nright\n')
     assert line == 1 and message in str(error) and instance.relation == "right"
+
+
+def test_a_comma_in_an_unnumbered_sentence_makes_no_label(read):
+    [(_, instance)] = read("Well, <e1>Ulm</e1> is in <e2>Germany</e2>.\nin(e1,e2)\n")
+    assert (instance.text, instance.relation) == ("Well, Ulm is in Germany.", "in(e1,e2)")
 
 
 def test_an_array_is_read_in_pieces_and_takes_the_category(read, monkeypatch):
