@@ -41,7 +41,7 @@ _TURTLE = r"""(?imx)
 # The first pattern that the start of a file holds gives its format.
 _SIGNS = {
     "sparql-tsv": r"\A\?\w+\t\?",
-    "sparql-xml": rf"{_XML}(?s:.*)<(\w+:)?sparql\s",
+    "sparql-xml": rf"\A(?={_XML})(?s:.*)<(\w+:)?sparql\s",
     "rdf-xml": _XML,
     "json-ld": rf'{_JSON}(?s:.*)"@(context|graph|id)"\s*:',
     "sparql-json": rf'{_JSON}(?s:.*)"(vars|bindings)"\s*:\s*\[',

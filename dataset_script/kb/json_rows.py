@@ -12,6 +12,7 @@ from ..readers.pieces import Piece, first_line
 from .sheets import Sheet, as_cell
 
 _MAX_JSON_CHARACTERS = 2**28
+_MAX_KEYS = 1_000  # each record becomes a row with a cell for every key
 _RECORDS_FOR_HEADER = 10_000  # a record leaves out the keys for which it has no value
 
 
@@ -19,6 +20,8 @@ def json_sheets(piece: Piece) -> Iterator[Sheet]:
     records = _records(piece)
     first = list(itertools.islice(records, _RECORDS_FOR_HEADER))
     header = list(dict.fromkeys(key for _, record in first for key in record))
+    if len(header) > _MAX_KEYS:
+        raise UserError(f"The records in {piece.path} have more than {_MAX_KEYS:,} different keys, which is the limit.")
     rows = ((line, [_cell(record.get(key)) for key in header]) for line, record in itertools.chain(first, records))
     yield Sheet(str(piece.path), "line", itertools.chain([(1, header)], rows))
 

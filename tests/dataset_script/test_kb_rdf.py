@@ -43,6 +43,11 @@ def test_a_graph_reads_alike_in_every_syntax_and_under_any_name(tmp_path, extens
     assert kb_names(tmp_path, files) == {"dolmen", 'the "portal" tomb', "tomb", "menhir"}
 
 
+def test_results_as_xml_need_no_declaration(tmp_path):
+    _, _, undeclared = written_as("srx").partition(b"?>")
+    assert kb_facts(tmp_path, {"query.xml": undeclared}) == FACTS
+
+
 def test_results_as_csv_have_no_languages(tmp_path):
     files = {"kb.csv": written_as("csv")}
     assert kb_facts(tmp_path, files, by="id") >= {("https://example.org/d", f"{SKOS}broader", "https://example.org/t")}
@@ -102,6 +107,7 @@ REFUSED = {
     "deeper JSON-LD": ('{"@id": "urn:a", "urn:p": ' * 9_000 + "1" + "}" * 9_000, "nested too deeply"),
     "short result": ("?s\t?p\t?o\n<urn:a>\t<urn:b>\n", "line 2: expected 3 columns"),
     "cut result": ("?s\t?p\t?o\n<urn:a>\t<urn:b>\t<urn:", "line 2: an IRI"),
+    "endless keys": (json.dumps([{f"k{n}": 1} for n in range(1_001)]), "1,000 different keys"),
     "no results": ('{"head": {"vars": ["s"]}}', "SELECT"),
 }
 
