@@ -14,7 +14,8 @@ from ..documents import MAX_SENTENCE_CHARACTERS, split_document
 from ..readers.document import Document
 from ..readers.given_names import moved_names
 from ..storage.record import NA
-from .instances import Entity, Instance
+from . import counted
+from .instances import Instance, MarkedEntity
 from .labelled_documents import LabelledDocument
 
 MAX_SENTENCE_MENTIONS = 200  # each two of a sentence's entities make two bags
@@ -82,20 +83,24 @@ class CleanDocument:
                 "unsure": _shifted(unsure, start),
             }
             yield Passage(self.text[start:end], labels)
-        left_out["facts whose entities share no passage"] += sum(len(self._relations[h][t]) for h, t in unseen)
+        left_out[counted.FACTS_ACROSS_PASSAGES] += sum(len(self._relations[h][t]) for h, t in unseen)
 
     def instances(self) -> Iterator[Instance]:
         """Each sentence, once for each ordered pair of its entities and each of their relations."""
         for start, end in self._sentences:
             text, mentions = self.text[start:end], self._within(start, end)
             for head, tail in itertools.permutations(mentions, 2):
-                if spans := self._speaking_for(mentions[head], mentions[tail]):
-                    ends = [
-                        Entity(self._entities[place].id, self._entities[place].names[0], *span)
-                        for place, span in zip((head, tail), _shifted(spans, start), strict=True)
-                    ]
-                    for relation in self._relations.get(head, {}).get(tail, [NA]):
-                        yield Instance(text, relation, ends[0], ends[1], bag=f"{head} {tail}")
+                spans = self._speaking_for(mentions[head], mentions[tail])
+                if not spans:
+                    continue
+                head_span, tail_span = _shifted(spans, start)
+                ends = self._marked(head, head_span), self._marked(tail, tail_span)
+                for relation in self._relations.get(head, {}).get(tail, [NA]):
+                    yield Instance(text, relation, *ends, bag=f"{head} {tail}")
+
+    def _marked(self, place: int, span: Span) -> MarkedEntity:
+        entity = self._entities[place]
+        return MarkedEntity(entity.id, entity.names[0], *span)
 
     def _speaking_for(self, heads: Sequence[Span], tails: Sequence[Span]) -> tuple[Span, Span] | None:
         """The two mentions between which a relation was drawn, or else the closest, or else one inside the other."""
@@ -127,8 +132,9 @@ class CleanDocument:
 
     def _described(self, place: int, mentions: Sequence[Span]) -> dict[str, Any]:
         """The name stands in for a missing id, since nothing is learnt of an entity that has none."""
-        identifier, (name, *_), kind, _ = self._entities[place]
-        return {"id": identifier or name, "name": name, "type": kind, "mentions": mentions}
+        entity = self._entities[place]
+        name = entity.names[0]
+        return {"id": entity.id or name, "name": name, "type": entity.type, "mentions": mentions}
 
 
 def _shifted(spans: Sequence[Span], start: int) -> list[Span]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ...common.errors import UserError
 from ...common.languages import language_code
 from ...modeling.sentences import clean
-from ...modeling.spans import closest
+from ...modeling.spans import Span, closest
 from ..kb.relation_names import is_na
 from ..storage.record import NA
 from .marks import Mark, as_counted
@@ -19,7 +19,7 @@ _MOST_OCCURRENCES = 300  # of a name in a sentence, among which the closest is c
 _NO_BREAK_SPACE = re.compile("[\xa0\u2007\u202f]")
 
 
-class Entity(NamedTuple):
+class MarkedEntity(NamedTuple):
     id: str | None
     name: str
     start: int
@@ -29,8 +29,8 @@ class Entity(NamedTuple):
 class Instance(NamedTuple):
     text: str
     relation: str
-    head: Entity
-    tail: Entity
+    head: MarkedEntity
+    tail: MarkedEntity
     language: str | None = None
     source: str | None = None
     bag: str | None = None  # rows that have no entity ids share a bag by this
@@ -42,7 +42,8 @@ def marked_sentence(
 ) -> Instance:
     """A sentence whose two marks are its entities' names."""
     check_length(text)
-    text, entities = as_counted(text, (head, tail)), []
+    text = as_counted(text, (head, tail))
+    entities = []
     for role, mark, identifier in zip(("head", "tail"), (head, tail), ids, strict=True):
         if not mark.fits(text):
             raise UserError(
@@ -50,23 +51,29 @@ def marked_sentence(
                 "characters, not tokens, bytes or UTF-16 units"
             )
         start, end = mark.trimmed(text)
-        entities.append(Entity(identifier, clean(mark.name or text[start:end]), start, end))
+        entities.append(MarkedEntity(identifier, clean(mark.name or text[start:end]), start, end))
     return Instance(text, relation_of(relation), *entities)
 
 
 def find_names(text: str, head: str, tail: str) -> tuple[Mark, Mark]:
     """For a file without offsets: the two closest mentions, which are whole words where there are any."""
     check_length(text)
-    found = []
-    for name in (head, tail):
-        pattern = re.escape(name)
-        spans = [own.span() for own in itertools.islice(re.finditer(pattern, text, re.IGNORECASE), _MOST_OCCURRENCES)]
-        if not (name and spans):
-            raise UserError(f"the name {name!r:.100} is not in the sentence")
-        whole = [(start, end) for start, end in spans if not re.search(r"\w", text[:start][-1:] + text[end : end + 1])]
-        found.append(whole or spans)
-    first, second = closest(*found) or (found[0][0], found[1][0])
+    heads, tails = _occurrences(text, head), _occurrences(text, tail)
+    first, second = closest(heads, tails) or (heads[0], tails[0])
     return Mark(*first, name=head), Mark(*second, name=tail)
+
+
+def _occurrences(text: str, name: str) -> list[Span]:
+    matches = re.finditer(re.escape(name), text, re.IGNORECASE)
+    spans = [match.span() for match in itertools.islice(matches, _MOST_OCCURRENCES)]
+    if not (name and spans):
+        raise UserError(f"the name {name!r:.100} is not in the sentence")
+    whole = []
+    for start, end in spans:
+        neighbours = text[start - 1 : start] + text[end : end + 1]
+        if not re.search(r"\w", neighbours):
+            whole.append((start, end))
+    return whole or spans
 
 
 def in_plain_characters(instance: Instance) -> Instance:
@@ -74,10 +81,11 @@ def in_plain_characters(instance: Instance) -> Instance:
     if instance.text.isascii():
         return instance
     written = _NO_BREAK_SPACE.sub(" ", instance.text)
-    if (text := unicodedata.normalize("NFC", written)) == instance.text:
+    text = unicodedata.normalize("NFC", written)
+    if text == instance.text:
         return instance
 
-    def moved(entity: Entity) -> Entity:
+    def moved(entity: MarkedEntity) -> MarkedEntity:
         start, end = (len(unicodedata.normalize("NFC", written[:offset])) for offset in (entity.start, entity.end))
         if start >= end:
             raise UserError("an entity is nothing but the accent of another letter")
@@ -88,14 +96,16 @@ def in_plain_characters(instance: Instance) -> Instance:
 
 def relation_of(label: Any) -> str:
     """The label as it is written, or NA."""
-    if not isinstance(label, str) or not (relation := _relation(label)):
+    relation = _relation(label) if isinstance(label, str) else ""
+    if not relation:
         raise UserError('"relation" must be the name of a relation, or NA')
     return relation
 
 
 @functools.lru_cache(maxsize=2**14)
 def _relation(label: str) -> str:
-    return NA if is_na(label := clean(label)) or label.casefold() == "other" else label
+    label = clean(label)
+    return NA if is_na(label) or label.casefold() == "other" else label
 
 
 def language_of(value: Any) -> str | None:

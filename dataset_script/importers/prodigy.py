@@ -3,16 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...common.errors import UserError
 from ...modeling.spans import Span
+from . import counted
 from .labelled_documents import GivenEntity, LabelledDocument, from_entities, from_mentions
 from .marks import Mark, whole_number
 
 
 def from_prodigy(fields: Mapping[str, Any]) -> LabelledDocument:
     """A relation may also join a token that is in no span."""
-    if fields.get("answer", "accept") != "accept":
+    answer = fields.get("answer", "accept")
+    if answer not in ("accept", "reject", "ignore"):
+        raise UserError(f'"answer" must be accept, reject or ignore, not {answer!r:.40}')
+    if answer != "accept":
         document = from_entities("", [], [])
-        document.left_out["tasks that were not accepted"] = 1
+        document.left_out[counted.NOT_ACCEPTED] = 1
         return document
     relations = fields.get("relations") or []
     ends = [relation[end] for relation in relations for end in ("head_span", "child_span")]

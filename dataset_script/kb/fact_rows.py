@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...common.cells import boolean
 from ...common.errors import UserError
 from ...modeling.sentences import clean
+from . import counted
 from .identifiers import PREFIX_IDS, given_id
 from .iris import iri_in, predicate_in, resource_in, resource_named
 from .relation_names import is_iri, is_na
@@ -47,7 +48,7 @@ class FactReader:
         row = {role: clean(cell) for role, cell in cells.items()}
         head, predicate, tail = _end(row, "head"), predicate_in(row["relation"]), _end(row, "tail")
         if not (head.resource and predicate and tail.resource):
-            self._tally["skipped: empty cell"] += 1
+            self._tally[counted.EMPTY_CELL] += 1
             return
         self._check_numbers(head, tail, line)
         yield from self._describe(head)
@@ -110,7 +111,10 @@ class FactReader:
 
 def _end(row: Mapping[str, str], side: str) -> _End:
     name = row.get(side, "")
-    own_id = given_id(row[f"{side}_id"]) or "" if f"{side}_id" in row else ""
+    has_ids = f"{side}_id" in row
+    own_id = ""
+    if has_ids:
+        own_id = given_id(row[f"{side}_id"]) or ""
     # Beside a name, a label is something else: in Neo4j, a type.
     label = row.get(f"{side}_label")
     if label and _EVIDENT_ID.fullmatch(own_id or name) and not (own_id and name):
@@ -120,7 +124,7 @@ def _end(row: Mapping[str, str], side: str) -> _End:
 
     iri = iri_in(own_id or name)
     # Without a column of ids, the name may be an id. Beside an empty id it is only a name.
-    is_only_name = side in row and f"{side}_id" in row and not (own_id or iri)
+    is_only_name = side in row and has_ids and not (own_id or iri)
     resource = resource_named(name) if is_only_name else resource_in(own_id or name)
     is_unlabelled = iri_in(name) or (iri and name == resource)  # Wikidata gives Q64 where it has no label
     aliases, types = row.get(f"{side}_aliases", ""), row.get(f"{side}_type", "")

@@ -22,6 +22,8 @@ _FACT_HEADERS = (
     ("node1", "node2", ""),
     ("sourcenode", "targetnode", ""),
     ("startnode", "endnode", ""),
+    ("fromnode", "tonode", ""),
+    ("source", "destination", ""),
     ("src", "dst", ""),
     ("from", "to", ""),
     ("start", "end", ""),
@@ -42,7 +44,7 @@ _ENTITY_DETAILS = {
 Places = dict[str, int]  # from a role to its column
 
 
-class Layout(NamedTuple):
+class RowLayout(NamedTuple):
     """How a row gives a fact, or describes an entity."""
 
     places: Places
@@ -60,7 +62,7 @@ def column_key(name: str) -> str:
     return re.sub(r"^[?$]|[\s_-]", "", tidy(name).casefold())
 
 
-def layouts_of(header: Sequence[str], named: Named) -> list[Layout]:
+def layouts_of(header: Sequence[str], named: Named) -> list[RowLayout]:
     """Empty unless the header says which column is which; several where each of some columns is a relation."""
     columns = _Columns(header, named)
     if "property" in columns.chosen and "head" in columns.chosen:
@@ -70,11 +72,11 @@ def layouts_of(header: Sequence[str], named: Named) -> list[Layout]:
     return [layout] if layout else []
 
 
-def numbered_layout(named: Named) -> Layout | None:
+def numbered_layout(named: Named) -> RowLayout | None:
     """For a table without a header, whose columns the user gave by their numbers."""
     places = {role: int(name) - 1 for role, names in named.items() for name in names if name.isdecimal()}
     is_whole = "entity" in places or places.keys() >= {"head", "relation", "tail"}
-    return Layout(places) if is_whole and min(places.values()) >= 0 else None
+    return RowLayout(places) if is_whole and min(places.values()) >= 0 else None
 
 
 class _Columns:
@@ -85,10 +87,14 @@ class _Columns:
 
     def find(self, wanted: Mapping[str, Iterable[str]]) -> Places:
         """For each role, the column of the first of its keys that the header has."""
-        present = {role: [key for key in keys if key and key in self.keys] for role, keys in wanted.items()}
-        return {role: self.keys.index(keys[0]) for role, keys in present.items() if keys}
+        places = {}
+        for role, keys in wanted.items():
+            present = [key for key in keys if key and key in self.keys]
+            if present:
+                places[role] = self.keys.index(present[0])
+        return places
 
-    def fact_layout(self) -> Layout | None:
+    def fact_layout(self) -> RowLayout | None:
         for known_head, known_tail, known_relation in _FACT_HEADERS:
             head = self._end("head", self._chosen_key("head") or known_head)
             tail = self._end("tail", self._chosen_key("tail") or known_tail)
@@ -97,20 +103,23 @@ class _Columns:
             if known_head in _VAGUE_HEADS and "head" not in self.chosen and min(head.values()) > 2:
                 continue
             places = head | tail | self.find({"symmetric": ("symmetric", "issymmetric")}) | self._chosen_details()
-            if relation := self._relation([self._chosen_key("relation"), *_RELATIONS, known_relation]):
-                return Layout(places | relation)
+            relation = self._relation([self._chosen_key("relation"), *_RELATIONS, known_relation])
+            if relation:
+                return RowLayout(places | relation)
             vague = [self.keys.index(key) for key in _VAGUE_RELATIONS if key in self.keys]
             if len(vague) == 1:
-                return Layout(places | {"relation": vague[0]}, is_vague=True)
+                return RowLayout(places | {"relation": vague[0]}, is_vague=True)
         return None
 
-    def property_layout(self, key: str) -> Layout:
+    def property_layout(self, key: str) -> RowLayout:
         """The column's header is the relation, and its cells are the tails."""
         places = self._end("head", self._chosen_key("head")) | self._end("tail", key) | self._chosen_details()
-        return Layout(places, {"relation": tidy(self.header[self.keys.index(key)]).removeprefix("?")})
+        written = self.header[self.keys.index(key)]
+        return RowLayout(places, {"relation": tidy(written).removeprefix("?")})
 
-    def entity_layout(self) -> Layout | None:
-        details = self.find(_ENTITY_DETAILS) | {r: self.chosen[r] for r in _ENTITY_DETAILS if r in self.chosen}
+    def entity_layout(self) -> RowLayout | None:
+        chosen_details = {role: place for role, place in self.chosen.items() if role in _ENTITY_DETAILS}
+        details = self.find(_ENTITY_DETAILS) | chosen_details
         known = ["entity", "id", "name", "head"] if "alias" in details else ["entity", "id", "name"]
         key = self._chosen_key("entity") or next((key for key in known if key in self.keys), "")
         if not key:
@@ -121,15 +130,16 @@ class _Columns:
         describes = "type" in places or (is_id and "name" in places)
         may_hold_facts = any(key in self.keys for key in (*_RELATIONS, "tail", "object", "target"))
         if "alias" in places or "entity" in self.chosen or (describes and not may_hold_facts):
-            return Layout(places, {"is_id": "true"} if is_id else {})
+            return RowLayout(places, {"is_id": "true"} if is_id else {})
         return None
 
     def _end(self, side: str, key: str) -> Places:
         """The columns of a head or a tail, such as `subject`, `subject_id` and `subjectLabel`."""
         prefixes = (key, side, "subject" if side == "head" else "object")
-        places = self.find(
-            {f"{side}_{detail}": [p + e for p in prefixes for e in endings] for detail, endings in _END_DETAILS.items()}
-        )
+        wanted = {}
+        for detail, endings in _END_DETAILS.items():
+            wanted[f"{side}_{detail}"] = [prefix + ending for prefix in prefixes for ending in endings]
+        places = self.find(wanted)
         own = self.find({"plain": [key], "name": [f"{key}name"], "id": [f"{key}id"], "label": [f"{key}label"]})
         if "plain" in own and "name" in own and f"{side}_id" not in places:
             return places | {side: own["name"], f"{side}_id": own["plain"]}
@@ -141,7 +151,8 @@ class _Columns:
     def _relation(self, keys: Sequence[str]) -> Places:
         for key in filter(None, keys):
             label = f"{key.removesuffix('id')}label"
-            if places := self.find({"relation": [key, f"{key}name", label], "relation_label": [label]}):
+            places = self.find({"relation": [key, f"{key}name", label], "relation_label": [label]})
+            if places:
                 return places
         return {}
 

@@ -8,6 +8,7 @@ from ...common.errors import UserError
 from ...common.json_lines import json_object
 from ...modeling.sentences import clean
 from ..readers.pieces import LINES, Format, Piece, first_line
+from . import counted
 from .iris import WIKIDATA_PROPERTY
 from .statements import Statement, primary_language
 
@@ -18,7 +19,10 @@ _DISAMBIGUATION_PAGE = ("P31", "Q4167410")
 def _read(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
     line = ""
     with piece.open() as lines:
-        for number, line in ((number, raw.strip()) for number, raw in enumerate(lines, start=1) if not raw.isspace()):
+        for number, written in enumerate(lines, start=1):
+            if written.isspace():
+                continue
+            line = written.strip()
             if line in ("[", "]"):
                 continue
             if line.startswith("["):
@@ -26,11 +30,11 @@ def _read(piece: Piece, tally: Counter[str]) -> Iterator[Statement]:
             entity = json_object(line.removesuffix(","), number, piece.at)
             try:
                 if entity["type"] == "item":
-                    tally["items"] += 1
+                    tally[counted.ITEMS] += 1
                     yield from _names(entity)
                     yield from _facts(entity, tally)
                 else:
-                    tally["skipped: not an item"] += 1
+                    tally[counted.NOT_AN_ITEM] += 1
             except (LookupError, TypeError, AttributeError) as error:
                 problem = f"{piece.at(number)}: this is not one entity of a Wikidata dump ({error!r})."
                 raise UserError(f"{problem} {_ADVICE}") from error
@@ -46,7 +50,8 @@ def _names(item: dict[str, Any]) -> Iterator[Statement]:
     labels = [("alias" if "-" in tag else "label", tag, label) for tag, label in (item.get("labels") or {}).items()]
     aliases = [("alias", tag, alias) for tag, listed in (item.get("aliases") or {}).items() for alias in listed]
     for kind, tag, term in labels + aliases:
-        if name := clean(term["value"]):
+        name = clean(term["value"])
+        if name:
             yield kind, item["id"], primary_language(tag), name
 
 
@@ -55,10 +60,15 @@ def _facts(item: dict[str, Any], tally: Counter[str]) -> Iterator[Statement]:
         for claim in claims:
             value = claim["mainsnak"].get("datavalue", {}).get("value")
             if claim.get("rank") == "deprecated":
-                tally["skipped: deprecated"] += 1
+                tally[counted.DEPRECATED] += 1
             elif not isinstance(value, dict) or value.get("entity-type") != "item":
-                tally["skipped: value is no item"] += 1
-            elif (predicate, tail := value.get("id") or f"Q{value['numeric-id']}") == _DISAMBIGUATION_PAGE:
-                yield "ambiguous", item["id"], "", ""
+                tally[counted.VALUE_IS_NO_ITEM] += 1
             else:
-                yield "fact", item["id"], WIKIDATA_PROPERTY + predicate, tail
+                tail = value.get("id") or f"Q{value['numeric-id']}"
+                yield _statement(item["id"], predicate, tail)
+
+
+def _statement(head: str, predicate: str, tail: str) -> Statement:
+    if (predicate, tail) == _DISAMBIGUATION_PAGE:
+        return "ambiguous", head, "", ""
+    return "fact", head, WIKIDATA_PROPERTY + predicate, tail

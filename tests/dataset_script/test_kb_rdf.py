@@ -43,6 +43,11 @@ def test_a_graph_reads_alike_in_every_syntax_and_under_any_name(tmp_path, extens
     assert kb_names(tmp_path, files) == {"dolmen", 'the "portal" tomb', "tomb", "menhir"}
 
 
+def test_results_as_xml_need_no_declaration(tmp_path):
+    _, _, undeclared = written_as("srx").partition(b"?>")
+    assert kb_facts(tmp_path, {"query.xml": undeclared}) == FACTS
+
+
 def test_results_as_csv_have_no_languages(tmp_path):
     files = {"kb.csv": written_as("csv")}
     assert kb_facts(tmp_path, files, by="id") >= {("https://example.org/d", f"{SKOS}broader", "https://example.org/t")}
@@ -58,6 +63,17 @@ def test_a_cut_off_file_is_refused(tmp_path, extension, end):
 def test_relative_iris_hold_no_local_path(tmp_path):
     turtle = f'@prefix skos: <{SKOS}> . <#a> skos:prefLabel "A"; <#in> <#b> . <#b> skos:prefLabel "B" .'
     assert kb_facts(tmp_path, {"k.ttl": turtle}, by="id") == {tuple(f"file:///k.ttl#{n}" for n in ("a", "in", "b"))}
+
+
+def test_turtle_without_prefixes_may_spread_a_triple_over_lines(tmp_path):
+    names = f'<urn:a> <{SKOS}prefLabel> "A" .\n<urn:b> <{SKOS}prefLabel> "B" .\n'
+    assert kb_facts(tmp_path, {"kb.ttl": f"{names}<urn:a>\n    <urn:in> <urn:b> .\n"}) == {("A", "urn:in", "B")}
+
+
+def test_a_graph_that_gives_no_names_says_what_was_skipped(tmp_path):
+    person = {"@context": "https://schema.org", "name": "Ana", "birthPlace": {"name": "Bath"}}
+    with pytest.raises(UserError, match=r"`@id`.* 3 triples; 3 skipped: blank node"):
+        kb_facts(tmp_path, {"kb.jsonld": json.dumps(person)})
 
 
 def test_rdf_xml_may_have_its_own_entities_and_encoding(tmp_path):
@@ -91,6 +107,7 @@ REFUSED = {
     "deeper JSON-LD": ('{"@id": "urn:a", "urn:p": ' * 9_000 + "1" + "}" * 9_000, "nested too deeply"),
     "short result": ("?s\t?p\t?o\n<urn:a>\t<urn:b>\n", "line 2: expected 3 columns"),
     "cut result": ("?s\t?p\t?o\n<urn:a>\t<urn:b>\t<urn:", "line 2: an IRI"),
+    "endless keys": (json.dumps([{f"k{n}": 1} for n in range(1_001)]), "1,000 different keys"),
     "no results": ('{"head": {"vars": ["s"]}}', "SELECT"),
 }
 

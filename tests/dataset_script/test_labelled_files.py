@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from disrex.common import files
 from disrex.common.errors import UserError
 from disrex.dataset_script.dataset_settings import IMPORT_FORMATS
 from disrex.dataset_script.importers import records
@@ -36,6 +37,7 @@ def marked(instance):
         ("a.jsonl", json.dumps({"id": "7", "text": TAGGED, "relation": "in(e1,e2) "})),
         ("a.json", json.dumps([{"sentence": TAGGED, "label": "in(e1,e2)"}], indent=2)),
         ("a.tsv", f"in(e1,e2)\t{TAGGED}\n"),
+        ("a.csv", '"in(e1,e2)","' + TAGGED.replace('"', '""') + '"\n'),
         ("a.csv", 'Label;Sentence\nin(e1,e2);"' + TAGGED.replace('"', '""') + '"\n'),
     ],
 )
@@ -78,6 +80,11 @@ def test_a_faulty_record_does_not_shift_the_next_label(read, record, message):
     assert line == 1 and message in str(error) and instance.relation == "right"
 
 
+def test_a_comma_in_an_unnumbered_sentence_makes_no_label(read):
+    [(_, instance)] = read("Well, <e1>Ulm</e1> is in <e2>Germany</e2>.\nin(e1,e2)\n")
+    assert (instance.text, instance.relation) == ("Well, Ulm is in Germany.", "in(e1,e2)")
+
+
 def test_an_array_is_read_in_pieces_and_takes_the_category(read, monkeypatch):
     monkeypatch.setattr(records, "MAX_RECORD", 400)
     content = json.dumps([DISTANT] * 30, indent=4)
@@ -88,10 +95,30 @@ def test_an_array_is_read_in_pieces_and_takes_the_category(read, monkeypatch):
     }
 
 
-@pytest.mark.parametrize("end", ["", ",", ', {"sent', "] []", ", " + "[" * 5_000])
+@pytest.mark.parametrize("end", ["", ",", ', {"sent', "] []"])
 def test_a_cut_or_damaged_array_is_an_error(read, end):
     with pytest.raises(UserError, match=r"a\.txt, line 1: the JSON array is cut off or damaged"):
         read(f"[{json.dumps(DISTANT)}{end}")
+
+
+@pytest.mark.parametrize(
+    ("item", "message"),
+    [(json.dumps("x" * 2_500_000), "longer than 1,000,000"), ("[" * 5_000, "nested too deeply")],
+    ids=["long", "deep"],
+)
+def test_an_item_past_a_limit_stops_an_array(read, item, message):
+    with pytest.raises(UserError, match=f"line 2: .*{message}"):
+        read(f"[{json.dumps(DISTANT)},\n{item}]")
+
+
+def test_an_array_on_one_line_may_be_longer_than_any_other_line(read, monkeypatch):
+    monkeypatch.setattr(files, "MAX_RECORD_BYTES", 100_000)
+    assert len(read(json.dumps([DISTANT] * 2_000))) == 2_000
+
+
+def test_an_array_may_hold_the_nan_that_python_writes(read):
+    [(_, instance)] = read(json.dumps([DISTANT | {"entity1": float("nan")}]))
+    assert (instance.head.id, instance.tail.id) == (None, "Q183")
 
 
 @pytest.mark.parametrize(
@@ -200,6 +227,9 @@ OFFSETS = "text,relation,head_start,head_end,tail_start,tail_end"
         ('"Q1"\t"Q2"\t"Ana_Brel"\t"Bath"\t"born"\t"Ana_Brel was born in Bath ."\t"###END###"\n', ["Q1", "Q2"]),
         (json.dumps({"born": [dict(reversed(FEWREL["born"][0].items()))]}), ["Q1", "Q2"]),
         ("Q1 Q2 ana_brel bath born Ana_Brel was born in Bath . ###END###\n", ["Q1", "Q2"]),
+        ("Q1\tQ2\tAna_Brel\tBath\tborn\tAna_Brel was born in Bath .\n", ["Q1", "Q2"]),
+        (f"text,label,subj_start,subj_end,obj_start,obj_end\n{SENTENCE},born,0,8,21,25\n", [None, None]),
+        (f"text,label,Entity 1,Entity 2\n{SENTENCE},born,Ana Brel,Bath\n", [None, None]),
         (f"{OFFSETS}\n{SENTENCE},born,0,8.0,21,25\n", [None, None]),
         (f"sentence,relation,head,head_offset,tail,tail_offset\n{SENTENCE},born,Ana Brel,0,Bath,21", [None, None]),
         (f"Subject;Subject ID;Object;Label;Text\nAna Brel;Q1;Bath;born;{SENTENCE}\n", ["Q1", None]),
