@@ -1,7 +1,6 @@
 """Asking an entailment model whether texts state facts. Its answers are kept, so that none is worked out twice."""
 
 import contextlib
-import functools
 import logging
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +13,6 @@ from huggingface_hub import cached_assets_path
 
 from ..common.files import file_digest, find_files, fingerprint
 from ..common.hub import split_revision
-from ..common.progress import progress_bar
 from ..common.statements import as_claim
 
 if TYPE_CHECKING:
@@ -43,35 +41,34 @@ class Question(NamedTuple):
 
 class Teacher:
     def __init__(self, name: str | Path, statements: Mapping[str, str]) -> None:
-        self._name, self._statements = name, statements
+        self._name, self.statements = name, statements
+        self._model: EntailmentModel | None = None
         is_folder = Path(name).is_dir()
         identity = fingerprint(map(file_digest, find_files([name])) if is_folder else [str(name)])
         self._answers = cached_assets_path("disrex", "entailment") / f"{identity}.db"
         self.fingerprint = fingerprint([identity, str(sorted(statements.items()))])
 
-    @functools.cached_property
-    def model(self) -> "EntailmentModel":
+    def load(self) -> "EntailmentModel":
+        """The model, which is not loaded until it is needed."""
         from ..modeling.entailment import EntailmentModel
 
-        return EntailmentModel(*split_revision(self._name))
+        self._model = self._model or EntailmentModel(*split_revision(self._name))
+        return self._model
 
-    def margins(self, questions: Sequence[Question], progress: str | None = None) -> np.ndarray:
-        """The log-odds of a yes to each question. `progress` is the title of a bar."""
-        pairs = [(q.text, as_claim(self._statements[q.relation], q.head, q.tail)) for q in questions]
+    def margins(self, questions: Sequence[Question]) -> np.ndarray:
+        """The log-odds of a yes to each question."""
+        pairs = [(q.text, as_claim(self.statements[q.relation], q.head, q.tail)) for q in questions]
         keys = [xxhash.xxh3_128_digest(repr(pair).encode()) for pair in pairs]
         known = self._recall(keys)
         unknown = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in known}
         waiting = sorted(unknown, key=lambda key: len(unknown[key][0]))
-        total = len(known) + len(unknown)
-        with progress_bar(progress or "", total, "checks", initial=len(known), show=bool(progress and unknown)) as bar:
-            for start in range(0, len(waiting), _AT_ONCE):
-                batch = waiting[start : start + _AT_ONCE]
-                texts, claims = zip(*(unknown[key] for key in batch), strict=True)
-                answers = dict(zip(batch, self.model.margins(texts, claims).tolist(), strict=True))
-                with self._database() as database:
-                    database.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?)", answers.items())
-                known |= answers
-                bar.update(len(batch))
+        for start in range(0, len(waiting), _AT_ONCE):
+            batch = waiting[start : start + _AT_ONCE]
+            texts, claims = zip(*(unknown[key] for key in batch), strict=True)
+            answers = dict(zip(batch, self.load().margins(texts, claims).tolist(), strict=True))
+            with self._database() as database:
+                database.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?)", answers.items())
+            known |= answers
         return np.array([known[key] for key in keys])
 
     def _recall(self, keys: Sequence[bytes]) -> dict[bytes, float]:

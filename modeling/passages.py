@@ -28,6 +28,7 @@ class TokenizedPassages:
     offsets: np.ndarray  # [passages + 1], into the windows
     entities: Ragged  # for each passage: whether the knowledge base has each entity, and its type or UNKNOWN
     facts: Ragged  # for each passage: head, tail, and a relation or UNKNOWN
+    lessons: Ragged  # for each passage: head, tail, relation, and a label that overrules the facts: 1, 0 or UNKNOWN
 
     @classmethod
     def from_rows(
@@ -58,6 +59,7 @@ class TokenizedPassages:
             offsets=offsets_of(counts),
             entities=Ragged.from_arrays(entities),
             facts=Ragged.from_arrays(facts),
+            lessons=Ragged.from_arrays([np.reshape(row.get("lessons", ()), (-1, 4)) for row in rows]),
         )
 
     def __len__(self) -> int:
@@ -84,6 +86,7 @@ class TokenizedPassages:
             offsets=offsets_of(counts),
             entities=self.entities.take(passages),
             facts=self.facts.take(passages),
+            lessons=self.lessons.take(passages),
         )
 
     def entities_of_mentions(self) -> np.ndarray:
@@ -110,10 +113,15 @@ class TokenizedPassages:
         passage, head, tail = owners(np.diff(self.offsets))[keys[:, 0]], keys[:, 1], keys[:, 2]
         cells, first, bags = np.unique(passage * width + head * sizes[passage] + tail, True, True)
 
+        def bags_of(table: Ragged) -> tuple[np.ndarray, np.ndarray]:
+            """For each row that starts with a head and a tail: their bag, and whether they have one."""
+            owner = owners(table.lengths())
+            wanted = owner * width + table.values[:, 0] * sizes[owner] + table.values[:, 1]
+            return np.searchsorted(cells, wanted), np.isin(wanted, cells)
+
         labels = np.zeros((len(cells), relations), dtype=np.float32)
-        owner, (fact_head, fact_tail, relation) = owners(self.facts.lengths()), self.facts.values.T
-        wanted = owner * width + fact_head * sizes[owner] + fact_tail
-        bag, has_bag = np.searchsorted(cells, wanted), np.isin(wanted, cells)
+        bag, has_bag = bags_of(self.facts)
+        relation = self.facts.values[:, 2]
         is_fact = has_bag & (relation != UNKNOWN)
         labels[bag[is_fact], relation[is_fact]] = 1
         labels[:, 0] = ~labels.any(axis=1)
@@ -122,6 +130,12 @@ class TokenizedPassages:
         is_linked, types = self.entities.values.T
         are_linked = is_linked[first_entity + head[first]] & is_linked[first_entity + tail[first]]
         labels[are_linked == 0] = UNKNOWN  # a knowledge base says nothing of an entity that it lacks
+
+        bag, has_bag = bags_of(self.lessons)
+        _, _, relation, label = self.lessons.values[has_bag].T
+        is_changed = labels[bag[has_bag], relation] != label
+        labels[bag[has_bag], relation] = label
+        labels[bag[has_bag][is_changed], 0] = UNKNOWN
 
         if by_passage:
             table = np.full((len(self) * width, relations), UNKNOWN, dtype=np.float32)

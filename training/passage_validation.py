@@ -12,6 +12,8 @@ from ..evaluation.passage_curve import PassageJudge, Row
 from ..evaluation.split import label_cells
 from .baseline import Pair, RoleBaseline
 from .learner import Learner
+from .teaching.lessons import stated_passages
+from .teaching.verdicts import Verdicts
 
 _LOWEST_SCORE = 0.02
 _FEWEST_PASSAGES, _SHARE_OF_TRAINING = 1_000, 0.02  # it reads the larger number, where the split has so many
@@ -20,10 +22,12 @@ _LEAST_F1 = 0.02  # of a model that has learnt anything
 
 
 class PassageValidation:
-    def __init__(self, dataset: StoredDataset) -> None:
+    def __init__(self, dataset: StoredDataset, verdicts: Verdicts | None = None) -> None:
         self._relations = dataset.record.relations
         wanted = max(_FEWEST_PASSAGES, round(_SHARE_OF_TRAINING * dataset.passage_count("train")))
         self._rows = list(itertools.islice(dataset.passages("validation"), wanted))
+        if verdicts:
+            self._rows = list(stated_passages(self._rows, verdicts))
         self._judge = PassageJudge(dataset, self._rows)
         self._baseline = self._score_baseline(itertools.islice(dataset.passages("train"), _BASELINE_PASSAGES))
 

@@ -8,7 +8,9 @@ from typing import Any
 from ..common.errors import UserError
 from ..common.files import file_digest, find_files, fingerprint
 from ..common.hub import is_hub_id
+from ..common.statements import statements_for
 from ..dataset_script.storage import StoredDataset
+from ..evaluation.teacher import Teacher
 from .settings import TrainSettings
 
 _AS_GOOD = 0.93
@@ -21,6 +23,8 @@ class RunRecord:
     encoder_fingerprint: str
     dataset: dict[str, Any]
     relations: list[str]
+    statements: dict[str, str] = field(default_factory=dict)
+    teaching: dict[str, Any] | None = None  # the teacher, unless it was a folder, its budget, and its fingerprint
     learning_rates: dict[str, float] = field(default_factory=dict)  # the peaks, for the encoder and the head
     finished: bool = False
     best: dict[str, Any] | None = None  # step, threshold and validation metrics of the model in the folder
@@ -33,6 +37,8 @@ class RunRecord:
         """What makes `other` another run."""
         found = [f"{k} {other.settings.get(k)}" for k, v in self.settings.items() if other.settings.get(k) != v]
         found += ["another encoder"] * (self.encoder_fingerprint != other.encoder_fingerprint)
+        if self.teaching != other.teaching:
+            found.append("another teacher, budget or statement" if other.teaching else "no --teach")
         return found + ["other data"] * (self.dataset["content_hash"] != other.dataset["content_hash"])
 
 
@@ -64,7 +70,10 @@ def new_record(settings: TrainSettings, dataset: StoredDataset) -> RunRecord:
         raise UserError(f"The train split of {dataset.name} has only NA bags, so there is nothing to learn.")
     is_folder = not settings.is_pcnn and Path(settings.encoder).is_dir()
     files = settings.encoder if is_folder else settings.word_vectors
+    statements = statements_for(dataset.record.relations[1:], dataset.record.statements, settings.statements)
     return RunRecord(
+        statements=statements,
+        teaching=_teaching(settings, statements) if settings.teach else None,
         settings=settings.recipe() | {"language": dataset.config},
         base_model=None if is_folder or settings.is_pcnn else str(settings.encoder),
         encoder_fingerprint=fingerprint(map(file_digest, find_files([files])) if files else [str(settings.encoder)]),
@@ -84,3 +93,11 @@ def new_record(settings: TrainSettings, dataset: StoredDataset) -> RunRecord:
         },
         relations=dataset.record.relations,
     )
+
+
+def _teaching(settings: TrainSettings, statements: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        "teacher": str(settings.teacher) if is_hub_id(settings.teacher) else None,
+        "budget": settings.teacher_budget,
+        "fingerprint": Teacher(settings.teacher, statements).fingerprint,
+    }

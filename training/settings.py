@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ..common.errors import UserError
 from ..common.settings import Settings, option
+from ..common.statements import TEACHER, statements_option, teacher_option
 
 if TYPE_CHECKING:
     from ..dataset_script.storage import StoredDataset
@@ -116,6 +117,14 @@ class _Inputs(Settings):
 class TrainSettings(_Recipe, _Inputs):
     """Train a model. `accelerate launch train.py` takes the same arguments."""
 
+    teach: bool = option(
+        False, help="have an entailment model tell which labels the text states, and train on those", section="teaching"
+    )
+    teacher: str | Path = teacher_option()
+    teacher_budget: int | None = option(
+        None, help="the most checks that it makes (default: 400 a relation, from 2,000 to 20,000)", minimum=100
+    )
+    statements: str | Path | None = statements_option()
     precision: str = option(
         "auto",
         help="of the encoder's matrix products; auto is the fastest",
@@ -143,6 +152,10 @@ class TrainSettings(_Recipe, _Inputs):
             raise UserError("--layers needs a transformer: pcnn has only one.")
         if self.lora and self.is_pcnn:
             raise UserError("--lora needs a pretrained transformer, and pcnn starts from nothing.")
+        if self.teach and self.is_pcnn:
+            raise UserError("--teach needs a pretrained transformer as the --encoder, to choose what to check.")
+        if not self.teach and (self.teacher_budget or self.teacher != TEACHER):
+            raise UserError("--teacher and --teacher_budget do nothing without --teach.")
         if self.optimizer == "sgd" and self.learning_rate is None:
             raise UserError("--optimizer sgd needs a --learning_rate, such as 0.1.")
         if self.hub_model_id and not self.push_to_hub:

@@ -13,49 +13,78 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 from huggingface_hub import cached_assets_path
+from tqdm import tqdm
 
 from ..common.files import fingerprint
 from ..common.integrity import quick_digest
 from ..common.progress import progress_bar
 from ..dataset_script.storage import StoredDataset
-from ..modeling.bags import TokenizedBags
+from ..modeling.bags import Row, TokenizedBags
 from ..modeling.modeling import BagRelationModel
 from ..modeling.passages import TokenizedPassages
 from ..modeling.ragged import Ragged, offsets_of
+from .teaching.lessons import taught_bags, taught_passages
+from .teaching.verdicts import Verdicts
 
 logger = logging.getLogger(__name__)
 
-_VERSION = 4  # raise it when the files, or the tokens that a text gets, change
-_PASSAGES_AT_ONCE = 256
+_VERSION = 5  # raise it when the files, or the tokens that a text gets, change
+_PASSAGES_AT_ONCE, _BAGS_AT_ONCE = 256, 4_096
 _SHAPES = "shapes.json"
 _DIGEST = "digest"  # of the other files
 
 
-def tokenize_split(model: BagRelationModel, dataset: StoredDataset, split: str) -> TokenizedBags:
+def tokenize_split(
+    model: BagRelationModel, dataset: StoredDataset, split: str, verdicts: Verdicts | None = None
+) -> TokenizedBags:
+    def parts(bar: tqdm) -> Iterator[TokenizedBags]:
+        rows = _counted(dataset.rows(split), bar)
+        for batch in _batches(taught_bags(rows, verdicts) if verdicts else rows, _BAGS_AT_ONCE):
+            yield model.tokenize(batch, labelled=True)
+
     def write(folder: Path) -> None:
-        parts = (model.tokenize(rows, labelled=True) for rows in dataset.batches(split))
-        _write(parts, folder, f"Tokenising {split}", dataset.size(split), "bags")
+        with progress_bar(f"Tokenising {split}", dataset.size(split), "bags") as bar:
+            _write(parts(bar), folder)
 
-    return _cached(TokenizedBags, model, dataset, split, write)
+    return _cached(TokenizedBags, model, dataset, split, verdicts, write)
 
 
-def tokenize_passages(model: BagRelationModel, dataset: StoredDataset, split: str) -> TokenizedPassages:
-    def parts() -> Iterator[TokenizedPassages]:
-        rows = dataset.passages(split)
-        while batch := list(itertools.islice(rows, _PASSAGES_AT_ONCE)):
+def tokenize_passages(
+    model: BagRelationModel, dataset: StoredDataset, split: str, verdicts: Verdicts | None = None
+) -> TokenizedPassages:
+    def parts(bar: tqdm) -> Iterator[TokenizedPassages]:
+        rows = _counted(dataset.passages(split), bar)
+        for batch in _batches(taught_passages(rows, verdicts) if verdicts else rows, _PASSAGES_AT_ONCE):
             yield model.processor.passages(batch)
 
     def write(folder: Path) -> None:
-        _write(parts(), folder, f"Tokenising {split}", dataset.passage_count(split), "passages")
+        with progress_bar(f"Tokenising {split}", dataset.passage_count(split), "passages") as bar:
+            _write(parts(bar), folder)
 
-    return _cached(TokenizedPassages, model, dataset, split, write)
+    return _cached(TokenizedPassages, model, dataset, split, verdicts, write)
+
+
+def _counted(rows: Iterable[Row], bar: tqdm) -> Iterator[Row]:
+    for row in rows:
+        yield row
+        bar.update()
+
+
+def _batches(rows: Iterator[Row], size: int) -> Iterator[list[Row]]:
+    while batch := list(itertools.islice(rows, size)):
+        yield batch
 
 
 def _cached(
-    kind: type, model: BagRelationModel, dataset: StoredDataset, split: str, write: Callable[[Path], None]
+    kind: type,
+    model: BagRelationModel,
+    dataset: StoredDataset,
+    split: str,
+    verdicts: Verdicts | None,
+    write: Callable[[Path], None],
 ) -> Any:
     config = model.config
-    data = (kind.__name__, dataset.record.content_hash, dataset.config, split)
+    data = (kind.__name__, dataset.record.content_hash, dataset.config, split, verdicts and verdicts.to_json())
     tokenizer = (model.tokenizer.backend_tokenizer.to_str(), model.head.layout.marked)
     options = (config.max_tokens, config.text_form, config.languages, config.types)
     folder = cached_assets_path("disrex", "tokens") / fingerprint(map(str, (_VERSION, *data, *tokenizer, *options)))
@@ -96,16 +125,15 @@ def _arrays(examples: Any) -> Iterator[tuple[str, np.ndarray]]:
             yield field.name, np.diff(value) if field.name == "offsets" else value
 
 
-def _write(parts: Iterable[Any], folder: Path, description: str, size: int, unit: str) -> None:
+def _write(parts: Iterable[Any], folder: Path) -> None:
     files, shapes = {}, {}
-    with contextlib.ExitStack() as stack, progress_bar(description, size, unit) as bar:
+    with contextlib.ExitStack() as stack:
         for part in parts:
             for name, array in _arrays(part):
                 if name not in files:
                     files[name], shapes[name] = stack.enter_context((folder / name).open("wb")), [0, *array.shape[1:]]
                 files[name].write(array.astype(np.int32).tobytes())
                 shapes[name][0] += len(array)
-            bar.update(len(part))
     (folder / _SHAPES).write_text(json.dumps(shapes))
 
 

@@ -16,6 +16,7 @@ class DatasetRecord:
     input_fingerprint: str
     relations: list[str]  # NA first
     relation_iris: dict[str, str]
+    statements: dict[str, str] = field(default_factory=dict)  # relation -> what it says, in words
     inverse_relations: list[list[str]] = field(default_factory=list)  # a symmetric relation is paired with itself
     # language -> predicate, or "" for any other -> whether the text writes its heads, and its tails, as common nouns
     common_nouns: dict[str, dict[str, list[bool]]] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""`--teach`: an entailment model tells which of a dataset's distant labels its text states."""
