@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from ...common.download import is_url
 from ...common.errors import UserError
 from ...common.files import distinct_files, plain_name, plain_suffix
+from ...common.pipes import is_pipe
 from ..readers.faults import STRAY_FILES
-from ..readers.formats import BY_SUFFIX, named_reader, start_of
+from ..readers.formats import BY_SUFFIX, check_suffixless, named_reader, start_of
 from ..readers.pieces import InputFile
 from .sources import fetch_files
 
@@ -21,7 +23,8 @@ _SEARCHED_BYTES = 2**16
 # Files that stand beside text in folders. Many hold letters too, and would be taken for plain text.
 _OTHER_SUFFIXES = re.compile(
     r"\.(doc|od[tsp]|rtf|epub|pptx?|xlsx?|eml|msg|mht(ml)?|css|js|download|py|ipynb|toml|ya?ml|ini|db|nt|ttl|ann"
-    r"|png|jpe?g|gif|svg|tiff?|webp|bmp|heic|ico|mp[34]|wav|mov|zip|tar|tgz|7z|zst|rar)"
+    r"|png|jpe?g|gif|svg|tiff?|webp|bmp|heic|ico|mp[34]|wav|mov|zip|tar|tgz|7z|zst|rar"
+    r"|sh|bat|ps1|cfg|conf|lock|sql|bib|ris|ics|vcf|url|webloc|lnk|mbox|emlx|bak|tmp|part|crdownload|e?ps|owl|rdf)"
 )
 # What `disrex extract` and `disrex export` write, and the pages of facts and reports.
 _OWN_OUTPUT = re.compile(
@@ -39,29 +42,39 @@ def text_files(
     """
     if format:
         named_reader(format)
+    tally = Counter() if tally is None else tally
     paths: list[Path] = []
     required: set[Path] = set()
     for source in sources:
         found = fetch_files([source], language)
-        if len(found) == 1:
-            required.add(found[0].resolve())
-        elif strays := set(filter(_is_stray, found)):
-            if len(strays) == len(found):
-                raise UserError(f"{source} holds no text that disrex reads, only {_kinds(strays)}.")
-            logger.warning(
-                "Passed over what is not text, cannot be opened or is disrex's own output, in %s: %s.",
-                source,
-                _kinds(strays),
-            )
-            found = [path for path in found if path not in strays]
-            if tally is not None:
-                tally[STRAY_FILES] += len(strays)
-        paths += found
+        if len(found) > 1:
+            paths += _without_strays(found, source, tally)
+            continue
+        [path] = found
+        is_stream = is_url(source) or is_pipe(Path(source))
+        if is_stream and not format and not plain_suffix(path):
+            check_suffixless(path)
+        paths.append(path)
+        required.add(path.resolve())
     paths = distinct_files(paths) if len(sources) > 1 else paths
     return [
         InputFile.at(path, name)._replace(format=format, is_optional=not (required and path.resolve() in required))
         for path, name in zip(paths, _distinct_names(paths), strict=True)
     ]
+
+
+def _without_strays(paths: Sequence[Path], source: str | Path, tally: Counter[str]) -> list[Path]:
+    strays = set(filter(_is_stray, paths))
+    if len(strays) == len(paths):
+        raise UserError(f"{source} holds no text that disrex reads, only {_kinds(strays)}.")
+    if strays:
+        logger.warning(
+            "Passed over what is not text, cannot be opened or is disrex's own output, in %s: %s.",
+            source,
+            _kinds(strays),
+        )
+        tally[STRAY_FILES] += len(strays)
+    return [path for path in paths if path not in strays]
 
 
 def _is_stray(path: Path) -> bool:

@@ -13,6 +13,7 @@ from .document import Document, public_source
 from .pieces import Format, Piece
 
 TITLE_LINE = re.compile(r"[^|\t\n]+\|t\|")  # a file starts with one
+TEXT_LINE_START = r"[^|\t\n]+\|[ta]\|"  # one that starts with an abstract is no prose either
 
 _TEXT_LINE = re.compile(r"(?P<id>[^|\t]+)\|(?P<part>[a-z])\|(?P<text>.*)")
 _BETWEEN_CONCEPTS = re.compile(r"[|,;]")

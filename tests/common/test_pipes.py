@@ -78,6 +78,35 @@ def test_a_recipe_and_its_files_may_be_named_pipes():
     assert {sentence["source"] for row in rows for sentence in row["sentences"]} == {"notes.txt"}
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("csv", f"id,text\n1,{TEXT}"),
+        ("csv", f'"Id";"Text"\r\n1;{TEXT}'),
+        ("csv", f"text\tyear\n{TEXT.strip()}\t2020\n"),
+        ("csv", f'text\n"{TEXT.strip()}"\n'),
+        ("markdown", "Ulm is in [Germany](germany.md).\n"),
+        ("markdown", "# Towns\n\n_Ulm_ is in Germany.\n"),
+        ("html", "<p>Ulm is in <b>Germany</b>.</p>"),
+    ],
+)
+def test_piped_text_that_may_not_be_prose_needs_its_format(capsys, name, content):
+    command = ["build", "--kb", "facts.csv", "--ner", "none", "--min-bags", "1", "--workers", "1", "--text"]
+    Path("facts.csv").write_text(FACTS)
+    assert main([*command, f"en={fifo('first', content)}"]) == 1
+    message = capsys.readouterr().err
+    assert "--text-format" in message and name in message and "temporary" not in message
+    assert main([*command, f"en={fifo('second', content)}", "--format", name]) == 0
+    assert {s["text"] for row in all_rows(StoredDataset("disrex")) for s in row["sentences"]} == {TEXT.strip()}
+
+
+@pytest.mark.parametrize("text", ["Ulm, a town of 126,000, is in Germany.", "All 126,000 in Ulm live in Germany."])
+def test_piped_prose_needs_no_format(text):
+    Path("facts.csv").write_text(FACTS)
+    assert main(["build", "--text", f"en={fifo('text', text)}", "--kb", "facts.csv", "--ner=none", "--min-bags=1"]) == 0
+    assert {s["text"] for row in all_rows(StoredDataset("disrex")) for s in row["sentences"]} == {text}
+
+
 def test_formats_that_are_read_by_seeking_may_be_pipes():
     workbook, saved = Workbook(), io.BytesIO()
     for line in FACTS.splitlines():

@@ -79,6 +79,32 @@ def test_a_folder_without_a_readable_file_is_an_error(tmp_path, files, cause):
         build_in(tmp_path, write(tmp_path / "text", files))
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("sitemap.xml", b"<urlset><loc>https://example.org/</loc></urlset>"),
+        ("paper.nxml", b'<!DOCTYPE article PUBLIC "JATS">\n<article><p>One.</p></article>'),
+        ("cut.txt", b"12|a|One.\n12\t0\t3\tOne\tNumber\tN1\n"),
+    ],
+)
+def test_markup_is_never_read_as_prose(tmp_path, name, content):
+    with pytest.raises(UserError, match=name):
+        sources(write(tmp_path, {name: content}) / name)
+
+
+@pytest.mark.parametrize("start", ['<?xml version="1.0"?>\n<!DOCTYPE html>', "<!-- saved from\nthe web -->\n"])
+def test_a_web_page_is_known_behind_a_comment_or_a_declaration(tmp_path, start):
+    write(tmp_path, {"page.php": f"{start}<html><p>Ulm is in <b>Germany</b>.".encode()})
+    assert [sentence.text for sentence in read_sentences(tmp_path / "page.php", "en")] == [FACT]
+
+
+def test_a_downloaded_table_without_a_suffix_is_not_read_as_prose():
+    with serve_files({"/export?format=csv": b"id,text\n7,One.\n"}) as server:
+        with pytest.raises(UserError, match="--text-format csv"):
+            sources(f"{server.url}/export?format=csv")
+        assert sources(f"{server.url}/export?format=csv", format="csv") == ["7"]
+
+
 def test_a_large_file_that_cannot_be_cut_is_passed_over_too(tmp_path, monkeypatch):
     monkeypatch.setattr(pieces, "SHARD_BYTES", 100)
     files = {"a.txt": FACT.encode(), "b.xml.bz2": bz2.compress(dump([page("A", FACT)]).encode())[:-30]}
