@@ -29,12 +29,12 @@ from .kb.facts import choose_predicates
 from .kb.knowledge_base import KnowledgeBase
 from .kb.relation_names import is_iri, short_names
 from .kb.spellings import OTHER_ROLES
-from .readers.faults import STRAY_FILES
 from .readers.formats import named_reader
 from .readers.pieces import InputFile
 from .settings import BuildSettings
 from .storage.record import NA, DatasetRecord
 from .storage.writing import new_dataset, write_dataset
+from .tallies import Counted, Skipped
 from .text.ner import find_pipelines, public_name, read_choices
 
 _PRIVATE_SETTINGS = ("text", "kb", "kb_format", "kb_columns", "out", "workers", "executor", "sbatch", "cache")
@@ -86,10 +86,10 @@ def _align(
         kb.index(language, common_nouns[language])
         inputs[language] = TextInput(files, column, kb.aliases[language], own_names=language not in chosen_ner)
     counts = kb.counts + read_text(db, inputs, runner)
-    counts.update({(language, "aliases"): aliases.size for language, aliases in kb.aliases.items()})
+    counts.update({(language, Counted.ALIASES): aliases.size for language, aliases in kb.aliases.items()})
     for language, files in text.items():
-        counts[language, STRAY_FILES] = strays[language].total()
-        counts[language, "files"] = len(files) + strays[language].total()
+        counts[language, Skipped.STRAY_FILE] = strays[language].total()
+        counts[language, Counted.FILES] = len(files) + strays[language].total()
     check_text(counts, text)
     automatic = [language for language in languages if language not in chosen_ner and needs_ner(counts, language)]
     tried = {language: try_stock_ner(db, language, runner) for language in automatic}

@@ -20,6 +20,7 @@ from .readers.formats import register as register
 from .readers.given_names import moved_names
 from .readers.parts import parts_of
 from .readers.pieces import InputFile, Piece, plan_shards
+from .tallies import Counted, Skipped
 
 MAX_SENTENCE_CHARACTERS = 2_000
 
@@ -46,7 +47,7 @@ def sentences_of(document: Document, language: str, tally: Counter[str]) -> Iter
     split = split_document(document, language, tally)
     for start, end in split.sentences:
         if end - start > MAX_SENTENCE_CHARACTERS:
-            tally["skipped: too long"] += 1
+            tally[Skipped.TOO_LONG] += 1
         else:
             yield Sentence(split.text[start:end], split.source or "")
 
@@ -57,13 +58,13 @@ def split_document(document: Document, language: str, tally: Counter[str], *, ke
     names = document.names and moved_names(document.names, document.text, text)
     if names:
         sentences = _joined_at_names(text, sentences, names)
-    tally["sentences"] += len(sentences)
+    tally[Counted.SENTENCES] += len(sentences)
     prose = []
     for start, end in sentences:
         if document.is_wiki and not keep_markup and _MARKUP.search(text, start, end):
-            tally["skipped: wiki markup"] += 1
+            tally[Skipped.WIKI_MARKUP] += 1
         elif document.is_wiki and text.find(GAP, start, end) >= 0:
-            tally["skipped: unknown template or formula"] += 1
+            tally[Skipped.MISSING_WORDS] += 1
         else:
             prose.append((start, end))
     return SplitText(text, prose, language, clean(document.source), names)
@@ -110,9 +111,9 @@ def read_documents(
         for whole in text_format(piece.file, language, column).read(piece, tally):
             for document in parts_of(whole._replace(source=without_secrets(whole.source)), language):
                 if not document.text or document.text.isspace():
-                    tally["skipped: no text"] += 1
+                    tally[Skipped.NO_TEXT] += 1
                 else:
-                    tally["documents"] += 1
+                    tally[Counted.DOCUMENTS] += 1
                     yield document
     except UserError as error:
         if not may_pass_over(piece.file, error):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..dataset_script.documents import MAX_SENTENCE_CHARACTERS, Sentence, batches_of
+from ..dataset_script.tallies import Counted, Skipped
 from ..dataset_script.text import AliasIndex, MentionFinder, could_give_pair
 from ..modeling.facts import Key, SplitText
 from ..modeling.spans import UNLINKED, Span, closest
@@ -54,12 +55,12 @@ def find_occurrences(
 def _for_bags(document: SplitText, linked_only: bool, tally: Counter[str]) -> SplitText:
     """With the sentences that can stand in a bag. Where only linked pairs count, no other needs NER."""
     short = [(start, end) for start, end in document.sentences if end - start <= MAX_SENTENCE_CHARACTERS]
-    tally["skipped: too long"] += len(document.sentences) - len(short)
+    tally[Skipped.TOO_LONG] += len(document.sentences) - len(short)
     document = document._replace(sentences=short)
     if not linked_only:
         return document
     paired = [sentence for sentence, aliases in aliases_by_sentence(document) if could_give_pair(aliases)]
-    tally["skipped: fewer than two aliases"] += len(short) - len(paired)
+    tally[Skipped.FEW_ALIASES] += len(short) - len(paired)
     return document._replace(sentences=paired)
 
 
@@ -72,9 +73,9 @@ def pair_up(
         if any(map(str.isalnum, sentence.text[slice(*span)])):  # NER sometimes marks stray punctuation
             spans.setdefault(key, []).append(span)
     if len(spans) > max_entities:
-        tally["skipped: too many entities"] += 1
+        tally[Skipped.MANY_ENTITIES] += 1
         return
-    tally["sentences with a pair"] += len(spans) > 1
+    tally[Counted.PAIRED_SENTENCES] += len(spans) > 1
     shuffle = zlib.crc32(sentence.text.encode(errors="replace"))
     for first, second in itertools.combinations(sorted(spans), 2):
         if pair := closest(spans[first], spans[second]):

@@ -6,7 +6,7 @@ from ..jobs.database import Database, allow_memory, scalar
 from ..jobs.shards import Counts
 from ..settings import BuildSettings
 from ..storage.record import SPLITS
-from .funnel import IN_EARLIER_SPLIT
+from ..tallies import Skipped
 
 
 def find_pairs(db: Database, settings: BuildSettings) -> Counts:
@@ -64,7 +64,9 @@ def _keep_earliest_split(db: Database) -> Counts:
         DELETE FROM occurrences o USING earliest e WHERE o.head = e.head AND o.tail = e.tail AND o.split > e.split;
     """)
     after = dict(db.execute(sizes).fetchall())
-    return Counts({(language, IN_EARLIER_SPLIT): bags - after.get(language, 0) for language, bags in before.items()})
+    return Counts(
+        {(language, Skipped.IN_EARLIER_SPLIT): bags - after.get(language, 0) for language, bags in before.items()}
+    )
 
 
 def assemble_bags(db: Database, labels: Mapping[str, int], max_sentences: int, seed: int) -> None:

@@ -9,11 +9,12 @@ from ...common.errors import UserError
 from ..jobs.database import Database, scalar
 from ..jobs.shards import Counts
 from ..kb.relation_names import local_name
-from ..readers.faults import FAULTY_FILES, faults_in, report_faults
+from ..readers.faults import faults_in, report_faults
 from ..readers.pieces import InputFile
 from ..settings import BuildSettings
 from ..storage.record import SPLITS
-from .funnel import CANDIDATES, FILE
+from ..tallies import Counted, Skipped
+from .funnel import FILE
 
 logger = logging.getLogger(__name__)
 
@@ -24,27 +25,31 @@ def check_text(counts: Counts, text: Mapping[str, Sequence[InputFile]]) -> None:
     """Name the files that hold nothing to read, count the faulty ones, and stop if no sentence can give a pair."""
     for language, files in text.items():
         tally = {what: count for (group, what), count in counts.items() if group == language}
-        counts[language, FAULTY_FILES] = report_faults(tally).get(FAULTY_FILES, 0)
-        faults = faults_in(tally)
-        empty = [str(file.path) for file in files if not counts[FILE, file.digest] and file.name not in faults]
-        names = ", ".join(empty[:3]) + (f" and {len(empty) - 3:,} more" if len(empty) > 3 else "")
-        if len(empty) == len(files):
-            skipped = "".join(
-                f" {n:,} {what}."
-                for (of, what), n in counts.items()
-                if of == language and n and what.startswith("skipped")
-            )
-            raise UserError(f"There are no articles or other documents in {names}.{skipped}")
-        if empty:
-            logger.warning("There are no articles or other documents in %s.", names)
-    if not any(counts[language, CANDIDATES] for language in text):
+        counts[language, Skipped.FAULTY_FILE] = report_faults(tally).get(Skipped.FAULTY_FILE, 0)
+        _report_empty_files(files, counts, tally)
+    if not any(counts[language, Counted.CANDIDATES] for language in text):
         sizes = ", ".join(
-            f"{counts[x, 'sentences']:,} sentences and {counts[x, 'aliases']:,} aliases in {x}" for x in text
+            f"{counts[x, Counted.SENTENCES]:,} sentences and {counts[x, Counted.ALIASES]:,} aliases in {x}"
+            for x in text
         )
         raise UserError(
             f"No sentence holds the labels of two entities, among {sizes}. Labels match as whole words. "
             "Do the text and the knowledge base overlap, and is the language in --text right?"
         )
+
+
+def _report_empty_files(files: Sequence[InputFile], counts: Counts, tally: Mapping[str, int]) -> None:
+    """`tally` is that of the files' language. It is an error if all of them are empty."""
+    faults = faults_in(tally)
+    empty = [str(file.path) for file in files if not counts[FILE, file.digest] and file.name not in faults]
+    names = ", ".join(empty[:3])
+    if len(empty) > 3:
+        names += f" and {len(empty) - 3:,} more"
+    if len(empty) == len(files):
+        reasons = "".join(f" {tally[reason]:,} {reason}." for reason in Skipped if tally.get(reason))
+        raise UserError(f"There are no articles or other documents in {names}.{reasons}")
+    if empty:
+        logger.warning("There are no articles or other documents in %s.", names)
 
 
 def report_rejected_aliases(db: Database, languages: Sequence[str]) -> None:
@@ -79,16 +84,19 @@ def explain_no_facts(db: Database, predicates: Sequence[str], settings: BuildSet
         return scalar(db, query, list(predicates))
 
     problem = "No sentence links two entities that have a relation in the knowledge base"
-    if size := fewest_entities("mentions"):
+    size = fewest_entities("mentions")
+    if size:
         raise UserError(f"{problem}, except those over --max-entities. --max-entities {size} would keep some.")
-    if size := fewest_entities("mentions", "rejected"):
+    size = fewest_entities("mentions", "rejected")
+    if size:
         limit = f" --max-entities {size}" if size > settings.max_entities else ""
         raise UserError(
             f"{problem}: NER did not take their aliases for names. --ner none{limit} would keep some, and so might a "
             "pipeline for your domain, as --ner LANG=PIPELINE."
         )
     others = "SELECT predicate FROM pairs JOIN facts USING (head, tail) GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT 5"
-    if names := [local_name(predicate) for (predicate,) in db.execute(others).fetchall()]:
+    names = [local_name(predicate) for (predicate,) in db.execute(others).fetchall()]
+    if names:
         raise UserError(f"{problem}, among the relations chosen. --relations {' '.join(names)} would keep some.")
     raise UserError(f"{problem}, so there is nothing to label. No setting removed them: add text or facts.")
 
@@ -107,7 +115,8 @@ def report_rare_relations(found: Counts, rare: Collection[str], languages: Seque
 def report_empty_splits(db: Database) -> None:
     """A few long documents may all fall into one split."""
     present = {split for (split,) in db.execute("SELECT DISTINCT split FROM passages").fetchall()}
-    if missing := [split for split in SPLITS if split not in present]:
+    missing = [split for split in SPLITS if split not in present]
+    if missing:
         logger.warning(
             "No document with two entities fell into the %s split. Add documents, or cut long ones into chapters.",
             " or ".join(missing),

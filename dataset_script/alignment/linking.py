@@ -13,9 +13,9 @@ from ...common.files import file_digest
 from ...modeling.spans import UNLINKED
 from ..jobs.database import Database, scalar, view_files
 from ..jobs.shards import Counts, Runner
+from ..tallies import Counted
 from ..text.mentions import MentionFinder
 from ..text.ner import is_installed, pipeline_fingerprint, stock_pipeline
-from .funnel import CANDIDATES, DOCUMENTS, OWN_NAMES
 from .reading import ALIASES, stored_aliases, stored_names
 
 logger = logging.getLogger(__name__)
@@ -45,11 +45,12 @@ class _Linker(NamedTuple):
 
 def needs_ner(counts: Counts, language: str) -> bool:
     """Whether there are sentences to link, in documents that bring no spans."""
-    if own := counts[language, OWN_NAMES]:
+    own = counts[language, Counted.OWN_NAMES]
+    if own:
         logger.info(
             "%s: linking the spans that %s documents bring. --ner none would ignore them.", language, f"{own:,}"
         )
-    return counts[language, CANDIDATES] > 0 and own < counts[language, DOCUMENTS]
+    return counts[language, Counted.CANDIDATES] > 0 and own < counts[language, Counted.DOCUMENTS]
 
 
 def try_stock_ner(db: Database, language: str, runner: Runner) -> str | None:

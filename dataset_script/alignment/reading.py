@@ -15,9 +15,10 @@ from ..documents import MAX_SENTENCE_CHARACTERS, batches_of, read_documents, spl
 from ..jobs.database import Database, view_files
 from ..jobs.shards import Counts, Runner
 from ..readers.pieces import InputFile, Piece
+from ..tallies import Counted, Skipped
 from ..text.aliases import AliasIndex
 from ..text.document_names import could_give_pair, link_documents, within
-from .funnel import CANDIDATES, DOCUMENTS, FILE, OWN_NAMES
+from .funnel import FILE
 
 MAX_PASSAGE_CHARACTERS = 4_000
 _LONGEST_GAP = 2  # sentences without a name, within a passage of a longer document
@@ -84,11 +85,11 @@ def _read_shard(shard: tuple[Sequence[Piece], TextInput], counts: Counts) -> Ite
 
     def documents() -> Iterator[SplitText]:  # one stream, so that small files share a batch
         for piece in pieces:
-            before = tally[DOCUMENTS]
+            before = tally[Counted.DOCUMENTS]
             for document in read_documents(piece, language, tally, text.column):
                 split = split_document(document, language, tally)
                 yield split if text.own_names else split._replace(names=None)
-            counts[FILE, piece.file.digest] += tally[DOCUMENTS] - before
+            counts[FILE, piece.file.digest] += tally[Counted.DOCUMENTS] - before
 
     for batch in batches_of(documents()):
         for document, aliases in zip(batch, link_documents(batch, text.aliases), strict=True):
@@ -100,7 +101,7 @@ def _read_document(document: SplitText, aliases: Sequence[Mention], tally: Count
     """A sentence that is too long for a bag still stands in a passage, in parts."""
     split = document_split(document.text)
     given = None if document.names is None else sorted((*span, kind) for span, kind in document.names.items())
-    tally[OWN_NAMES] += given is not None
+    tally[Counted.OWN_NAMES] += given is not None
 
     def row(start: int, end: int, sentences: Sequence[Span] | None) -> tuple[Any, ...]:
         names = None if given is None else within(given, start, end)
@@ -119,7 +120,7 @@ def _read_document(document: SplitText, aliases: Sequence[Mention], tally: Count
     counts: list[int] = []  # of the aliases in each part
     for start, end in document.sentences:
         if end - start > MAX_SENTENCE_CHARACTERS:
-            tally["skipped: too long"] += 1
+            tally[Skipped.TOO_LONG] += 1
             long = list(bounded(document.text, (start, end), MAX_SENTENCE_CHARACTERS))
             parts += long
             counts += [bisect_left(starts, stop) - bisect_left(starts, first) for first, stop in long]
@@ -128,10 +129,10 @@ def _read_document(document: SplitText, aliases: Sequence[Mention], tally: Count
         parts.append((start, end))
         counts.append(len(own))
         if could_give_pair(own):
-            tally[CANDIDATES] += 1
+            tally[Counted.CANDIDATES] += 1
             yield row(start, end, None)
         else:
-            tally["skipped: fewer than two aliases"] += 1
+            tally[Skipped.FEW_ALIASES] += 1
     for first, stop in _passages(parts, map(bool, counts)) if len(aliases) > 1 else ():
         start, end = parts[first][0], parts[stop - 1][1]
         if could_give_pair(aliases[bisect_left(starts, start) : bisect_left(starts, end)]):

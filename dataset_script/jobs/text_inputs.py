@@ -11,9 +11,9 @@ from ...common.download import is_url
 from ...common.errors import UserError
 from ...common.files import distinct_files, plain_name, plain_suffix
 from ...common.pipes import is_pipe
-from ..readers.faults import STRAY_FILES
 from ..readers.formats import BY_SUFFIX, check_suffixless, named_reader, start_of
 from ..readers.pieces import InputFile
+from ..tallies import Skipped
 from .sources import fetch_files
 
 logger = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ def _without_strays(paths: Sequence[Path], source: str | Path, tally: Counter[st
             source,
             _kinds(strays),
         )
-        tally[STRAY_FILES] += len(strays)
+        tally[Skipped.STRAY_FILE] += len(strays)
     return [path for path in paths if path not in strays]
 
 

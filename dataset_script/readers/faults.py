@@ -6,12 +6,10 @@ from collections.abc import Mapping
 from pathlib import PurePath
 
 from ...common.errors import UserError
+from ..tallies import Counted, Skipped
 from .pieces import ChangedFileError, InputFile
 
 logger = logging.getLogger(__name__)
-
-STRAY_FILES = "skipped: not a file of text"
-FAULTY_FILES = "skipped: unreadable file"
 
 _MARK = "\0"  # stands between a file's name and its fault
 _SHOWN = 20  # of each suffix, so that many files of one kind hide none of another
@@ -46,8 +44,8 @@ def report_faults(tally: Mapping[str, int]) -> dict[str, int]:
             lines.append(fault)
     lines += (f"and {count - _SHOWN:,} more {suffix} files" for suffix, count in seen.items() if count > _SHOWN)
     listed = "".join(f"\n  {line}" for line in lines)
-    if not counts.get("documents"):
+    if not counts.get(Counted.DOCUMENTS):
         raise UserError(f"No file could be read:{listed}")
     files = "1 file" if len(faults) == 1 else f"{len(faults):,} files"
     logger.warning("Passed over %s that could not be read, or not to the end:%s", files, listed)
-    return counts | {FAULTY_FILES: len(faults)}
+    return counts | {Skipped.FAULTY_FILE: len(faults)}

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from ...common.errors import UserError
 from ...common.files import MAX_RECORD_BYTES, open_text
+from ..tallies import Skipped
 from .document import Document
 from .pieces import Piece
 from .wikitext import NestingError, render_wikitext
@@ -34,14 +35,14 @@ def read_dump(piece: Piece, tally: Counter[str], language: str) -> Iterator[Docu
         if namespace is None:  # before schema 0.6
             namespace = namespaces.get(title.partition(":")[0], "0") if ":" in title else "0"
         if namespace.strip() != "0" or revision.findtext("model", "wikitext") != "wikitext":
-            tally["skipped: not an article"] += 1
+            tally[Skipped.NOT_AN_ARTICLE] += 1
         elif page.find("redirect") is not None or _REDIRECT.match(text):
-            tally["skipped: redirect"] += 1
+            tally[Skipped.REDIRECT] += 1
         else:
             try:
                 yield Document(render_wikitext(text, language, hidden), title, is_wiki=True)
             except NestingError:
-                tally["skipped: nested too deeply"] += 1
+                tally[Skipped.NESTED_TOO_DEEPLY] += 1
 
 
 def _pages(piece: Piece) -> Iterator[ElementTree.Element]:

@@ -9,13 +9,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...common.errors import UserError
+from ..tallies import Skipped
 from .confined import MIB, Limits, parse_confined
 from .document import Document
 from .pdf_layout import Line, paragraphs_of
 from .pieces import Format, Piece
 from .wrapped_lines import join_lines
-
-SCANNED_PAGES = "skipped: PDF page without text"
 
 _LIMITS = Limits(512 * MIB, seconds_a_mib=20)
 _FINAL_HYPHEN = "\x02"  # PDFium's, which also stands for the line break after it
@@ -32,7 +31,7 @@ _LEAST_DROP = 0.8  # from one line to the next, in multiples of their size
 def _read(piece: Piece, tally: Counter[str]) -> Iterator[Document]:
     """A file is one document."""
     text, empty_pages = parse_confined(_text, piece, _LIMITS)
-    tally[SCANNED_PAGES] += empty_pages
+    tally[Skipped.SCANNED_PAGE] += empty_pages
     yield Document(text, piece.file.name)
 
 

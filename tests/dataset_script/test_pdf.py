@@ -6,8 +6,8 @@ from typeset import column, pdf
 
 from disrex.common.errors import UserError
 from disrex.dataset_script.documents import read_sentences
-from disrex.dataset_script.readers.pdf import SCANNED_PAGES
 from disrex.dataset_script.readers.wrapped_lines import join_lines
+from disrex.dataset_script.tallies import Skipped
 
 SENTENCES = [
     f"{person} of the Royal Society went with Dr. Marie Curie from New York City to Buenos Aires in {1900 + year}."
@@ -61,7 +61,7 @@ def test_a_scan_is_named_and_scanned_pages_are_counted(tmp_path):
         read(tmp_path, *(column(["Scanned with a telephone"], top=20) for _ in range(2)))
     tally = Counter()
     assert read(tmp_path, [], column(["Ulm is old."]), [], tally=tally) == ["Ulm is old."]
-    assert tally[SCANNED_PAGES] == 2
+    assert tally[Skipped.SCANNED_PAGE] == 2
 
 
 def test_a_word_is_whole_across_a_page_break(tmp_path):

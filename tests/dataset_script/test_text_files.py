@@ -15,8 +15,9 @@ from disrex.dataset_script.documents import BY_SUFFIX, read_sentences, register
 from disrex.dataset_script.jobs.text_inputs import text_files
 from disrex.dataset_script.readers import formats, pieces
 from disrex.dataset_script.readers.document import Document
-from disrex.dataset_script.readers.faults import FAULTY_FILES, STRAY_FILES, faults_in
+from disrex.dataset_script.readers.faults import faults_in
 from disrex.dataset_script.readers.pieces import Format, Piece
+from disrex.dataset_script.tallies import Skipped
 
 KB = [*labels("Ulm Germany"), triple("Ulm", "country", "Germany")]
 FACT = "Ulm is in Germany."
@@ -60,7 +61,12 @@ def test_a_folders_other_files_are_counted_and_named_again_from_the_cache(tmp_pa
         caplog.clear()
         record = build_in(tmp_path, folder)
         funnel = record.funnel["en"]
-        assert (funnel["files"], funnel[STRAY_FILES], funnel[FAULTY_FILES], funnel["documents"]) == (14, 3, 10, 1)
+        assert (funnel["files"], funnel[Skipped.STRAY_FILE], funnel[Skipped.FAULTY_FILE], funnel["documents"]) == (
+            14,
+            3,
+            10,
+            1,
+        )
         assert all(caplog.text.count(name) == 1 for name in [*STRAYS, *FAULTY, "link.txt"])
         assert "scan.pdf has no text" in caplog.text and "latin.txt, line 1: this is not UTF-8" in caplog.text
         assert str(tmp_path) not in repr(record)
@@ -109,7 +115,7 @@ def test_a_large_file_that_cannot_be_cut_is_passed_over_too(tmp_path, monkeypatc
     monkeypatch.setattr(pieces, "SHARD_BYTES", 100)
     files = {"a.txt": FACT.encode(), "b.xml.bz2": bz2.compress(dump([page("A", FACT)]).encode())[:-30]}
     files["c.parquet"] = bytes(200)
-    assert build_in(tmp_path, write(tmp_path / "text", files)).funnel["en"][FAULTY_FILES] == 2
+    assert build_in(tmp_path, write(tmp_path / "text", files)).funnel["en"][Skipped.FAULTY_FILE] == 2
 
 
 def test_the_records_before_a_fault_are_kept(tmp_path):
