@@ -7,6 +7,7 @@ import time
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from datatrove.executor.ray import RayPipelineExecutor
 from datatrove.executor.slurm import SlurmPipelineExecutor
@@ -14,6 +15,7 @@ from datatrove.pipeline.base import PipelineStep
 from loguru import logger
 
 from ...common.errors import UserError
+from .executor import Task
 
 logger.disable("datatrove")  # our progress bar and funnel replace its page of log
 
@@ -25,7 +27,18 @@ _LONGEST_PAUSE = 30
 _RIVALS = {"mem-per-cpu": {"mem", "mem-per-gpu"}, "cpus-per-task": {"cpus-per-gpu"}, "requeue": {"no-requeue"}}
 
 
-def run_on_ray(step: PipelineStep, tasks: int, folder: Path) -> None:
+class _TaskStep(PipelineStep):
+    name = type = "disrex"
+
+    def __init__(self, task: Task) -> None:
+        super().__init__()
+        self._task = task
+
+    def run(self, data: Any, rank: int = 0, world_size: int = 1) -> Any:
+        self._task(rank, world_size)
+
+
+def run_on_ray(task: Task, tasks: int, folder: Path) -> None:
     """On the cluster that `ray.init` was given or finds, such as the one in `RAY_ADDRESS`."""
     import ray
 
@@ -36,7 +49,7 @@ def run_on_ray(step: PipelineStep, tasks: int, folder: Path) -> None:
             raise UserError(
                 "No Ray cluster was found. Start one with `ray start --head`, or set RAY_ADDRESS."
             ) from error
-    executor = RayPipelineExecutor([step], tasks, logging_dir=str(folder), mem_per_cpu_gb=_TASK_MEMORY_GB)
+    executor = RayPipelineExecutor([_TaskStep(task)], tasks, logging_dir=str(folder), mem_per_cpu_gb=_TASK_MEMORY_GB)
     executor.run()
 
 
@@ -58,11 +71,11 @@ class _SlurmExecutor(SlurmPipelineExecutor):
         """The counts travel with the rows."""
 
 
-def run_on_slurm(step: PipelineStep, tasks: int, folder: Path, sbatch: Mapping[str, str]) -> None:
+def run_on_slurm(task: Task, tasks: int, folder: Path, sbatch: Mapping[str, str]) -> None:
     """As one job array. `sbatch` adds to its options, or replaces them."""
     name = f"disrex-{uuid.uuid4().hex[:8]}"
     executor = _SlurmExecutor(
-        [step],
+        [_TaskStep(task)],
         min(tasks, _SLURM_ARRAY),
         time=_SLURM_TIME,
         partition="",
@@ -75,7 +88,8 @@ def run_on_slurm(step: PipelineStep, tasks: int, folder: Path, sbatch: Mapping[s
         executor.launch_job()
         pause = 0.5
         while _is_queued(name):
-            time.sleep(pause := min(1.2 * pause, _LONGEST_PAUSE))
+            pause = min(1.2 * pause, _LONGEST_PAUSE)
+            time.sleep(pause)
     except subprocess.CalledProcessError as error:
         raise UserError(
             "sbatch refused the job. Give what your cluster needs, such as --sbatch partition=cpu"

@@ -1,7 +1,4 @@
-"""Running a datatrove step's tasks on this machine.
-
-datatrove's local executor waits for ever when a worker dies, and replaces the program's log handlers for each task.
-"""
+"""Running tasks in worker processes on this machine."""
 
 import contextlib
 import functools
@@ -19,9 +16,10 @@ from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.pool import ThreadPool
 
 import psutil
-from datatrove.pipeline.base import PipelineStep
 
 from ...common.errors import UserError
+
+Task = Callable[[int, int], None]  # is given its own number and that of all the tasks
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 _NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # loky would take a second language's NER for a leak
@@ -30,17 +28,18 @@ _WATCH_SECONDS = 0.2
 
 def check_executor(executor: str) -> None:
     """Fail before any download or reading."""
-    if executor == "ray" and not importlib.util.find_spec("ray"):
-        raise UserError("--executor ray needs Ray: pip install 'disrex[ray]'")
+    if executor == "ray" and not all(map(importlib.util.find_spec, ("ray", "datatrove"))):
+        raise UserError("--executor ray needs Ray and datatrove: pip install 'disrex[ray]'")
+    if executor == "slurm" and not importlib.util.find_spec("datatrove"):
+        raise UserError("--executor slurm needs datatrove: pip install 'disrex[cluster]'")
     if executor == "slurm" and not shutil.which("sbatch"):
         raise UserError("--executor slurm needs sbatch. Run the build on a node from which you can submit jobs.")
 
 
-def run_locally(step: PipelineStep, tasks: int, workers: int, on_task: Callable[[], object]) -> None:
-    run_task = functools.partial(step.run, iter(()), world_size=tasks)
+def run_locally(task: Task, tasks: int, workers: int, on_task: Callable[[], object]) -> None:
     if workers == 1:
         for rank in range(tasks):
-            run_task(rank)
+            task(rank, tasks)
             on_task()
         return
     pool = _new_pool(workers)
@@ -49,8 +48,8 @@ def run_locally(step: PipelineStep, tasks: int, workers: int, on_task: Callable[
     try:
         # OpenMP ties its threads to the thread that started them. A fork of that one would wait for them for ever.
         with ThreadPool(1) as new_thread:
-            futures.append(new_thread.apply(pool.submit, (run_task, 0)))  # the first task starts all the workers
-        futures += (pool.submit(run_task, rank) for rank in range(1, tasks))
+            futures.append(new_thread.apply(pool.submit, (task, 0, tasks)))  # the first task starts all the workers
+        futures += (pool.submit(task, rank, tasks) for rank in range(1, tasks))
         for future in as_completed(futures):
             future.result()
             on_task()
@@ -83,8 +82,8 @@ def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends its workers
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.environ.update(_ONE_THREAD)
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(1)
+    if "torch" in sys.modules:
+        sys.modules["torch"].set_num_threads(1)
     threading.Thread(target=_exit_after, args=(psutil.Process(parent),), daemon=True).start()
 
 

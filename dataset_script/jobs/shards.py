@@ -1,4 +1,4 @@
-"""Running a function over shards of work on datatrove, each shard's rows going to one Parquet file."""
+"""Running a function over shards of work, each shard's rows going to one Parquet file."""
 
 import contextlib
 import functools
@@ -16,7 +16,6 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from datatrove.pipeline.base import PipelineStep
 
 from ...common.errors import UserError
 from ...common.output import replacing
@@ -33,7 +32,7 @@ _WATCH_SECONDS = 10
 _ERROR = "error"  # the file in which a task that failed says why; the others then stop
 
 
-class Results(NamedTuple):
+class ShardResults(NamedTuple):
     files: list[Path]
     counts: Counts
 
@@ -48,16 +47,20 @@ class Runner:
     executor: str = "local"
     sbatch: Mapping[str, str] = field(default_factory=dict)
 
-    def run(self, title: str, work: Work[Shard], shards: Iterable[tuple[object, Shard]], schema: pa.Schema) -> Results:
+    def run(
+        self, title: str, work: Work[Shard], shards: Iterable[tuple[object, Shard]], schema: pa.Schema
+    ) -> ShardResults:
         """Run each (key, shard) whose result is not in the cache. A key holds all that decides its shard's rows."""
         jobs = [(self.cache.path(title, key, suffix=".parquet"), shard) for key, shard in shards]
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         _run(_Step(title, work, schema, folder), dict(jobs), self.workers, self.executor, self.sbatch)
         files = [file for file, _ in jobs]
-        return Results(files, _read_counts(files))
+        return ShardResults(files, _read_counts(files))
 
 
-def run_shards(work: Work[Shard], shards: Sequence[Shard], schema: pa.Schema, folder: Path, workers: int) -> Results:
+def run_shards(
+    work: Work[Shard], shards: Sequence[Shard], schema: pa.Schema, folder: Path, workers: int
+) -> ShardResults:
     """Write the rows of `work(shard, counts)` to `folder/*.parquet` on this machine, without a cache.
 
     The folder's name labels the progress bar.
@@ -65,21 +68,23 @@ def run_shards(work: Work[Shard], shards: Sequence[Shard], schema: pa.Schema, fo
     folder.mkdir()
     jobs = {folder / f"{number}.parquet": shard for number, shard in enumerate(shards)}
     _run(_Step(folder.name, work, schema, folder), jobs, workers, "local", {})
-    return Results(list(jobs), _read_counts(jobs))
+    return ShardResults(list(jobs), _read_counts(jobs))
 
 
-class _Step(PipelineStep, Generic[Shard]):
-    """datatrove sends the step to every task, so the shards wait in files."""
-
-    name = type = "disrex"
+class _Step(Generic[Shard]):
+    """The step is sent to every task, so the shards wait in files."""
 
     def __init__(self, title: str, work: Work[Shard], schema: pa.Schema, folder: Path) -> None:
-        super().__init__()
-        self.title, self.work, self.schema, self.folder, self.shards = title, work, schema, folder.absolute(), 0
+        self.title = title
+        self.work = work
+        self.schema = schema
+        self.folder = folder.absolute()
+        self.shards = 0
 
-    def run(self, data: Any, rank: int = 0, world_size: int = 1) -> Any:
+    def run(self, rank: int, tasks: int) -> None:
+        """The share of the shards that falls to one of the tasks."""
         try:
-            for number in range(rank, self.shards, world_size):
+            for number in range(rank, self.shards, tasks):
                 if self.folder.joinpath(_ERROR).exists():
                     return
                 target, shard = pickle.loads((self.folder / f"{number}.shard").read_bytes())
@@ -108,16 +113,18 @@ def _run(step: _Step, jobs: Mapping[Path, Any], workers: int, executor: str, sba
 
     with progress_bar(step.title, len(jobs), "shards", initial=len(jobs) - len(waiting)) as bar:
         if waiting and executor == "local":
-            run_locally(step, step.shards, workers, bar.update)
+            run_locally(step.run, step.shards, workers, bar.update)
         elif waiting:  # starting a task on a cluster takes seconds, so there each worker is one task with many shards
             from .clusters import run_on_ray, run_on_slurm
 
             run_tasks = run_on_ray if executor == "ray" else functools.partial(run_on_slurm, sbatch=sbatch)
             with _watching(waiting, bar.update):
-                run_tasks(step, workers, step.folder)
-    if (error := step.folder / _ERROR).exists():
+                run_tasks(step.run, workers, step.folder)
+    error = step.folder / _ERROR
+    if error.exists():
         raise UserError(error.read_text("utf-8"))
-    if undone := sum(not target.exists() for target in waiting):
+    undone = sum(not target.exists() for target in waiting)
+    if undone:
         raise UserError(
             f"{step.title}: {executor} left {undone:,} of {len(jobs):,} shards undone. Its tasks may have run out of "
             "time or memory, or may not see --out and --cache. The same command resumes the build."
@@ -132,7 +139,8 @@ def _watching(targets: Sequence[Path], on_arrival: Callable[[int], object]) -> I
     def watch() -> None:
         missing, is_last = list(targets), False
         while not is_last:
-            is_last, before = ended.wait(_WATCH_SECONDS), len(missing)
+            is_last = ended.wait(_WATCH_SECONDS)
+            before = len(missing)
             missing = [target for target in missing if not target.exists()]
             on_arrival(before - len(missing))
 

@@ -23,6 +23,17 @@ try:
 except UserError as error:
     print(error)
 """
+WITHOUT_DATATROVE = """
+import ast, sys
+sys.modules["datatrove"] = sys.modules["loguru"] = None
+from disrex.common.errors import UserError
+from disrex.dataset_script import BuildSettings, build
+for executor in ("local", "slurm", "ray"):
+    try:
+        build(BuildSettings(**ast.literal_eval(sys.argv[1]), executor=executor))
+    except UserError as error:
+        print(error)
+"""
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="Ray is not installed")
@@ -36,6 +47,13 @@ def test_ray_gives_the_same_rows_and_a_tasks_error(sample, dataset, tmp_path):
     result = run(sys.executable, "-c", ON_RAY, settings, broken, cwd=tmp_path, env=os.environ | loopback)
     assert StoredDataset(tmp_path / "out").record == StoredDataset(dataset).record
     assert "broken.nt, line 1: this is not N-Triples" in result.stdout
+
+
+def test_only_a_cluster_needs_datatrove(sample, dataset, tmp_path):
+    settings = sample | {"kb": str(sample["kb"][0]), "out": "out", "cache": "."}
+    result = run(sys.executable, "-c", WITHOUT_DATATROVE, settings, cwd=tmp_path)
+    assert StoredDataset(tmp_path / "out").record == StoredDataset(dataset).record
+    assert "disrex[cluster]" in result.stdout and "disrex[ray]" in result.stdout
 
 
 @pytest.fixture

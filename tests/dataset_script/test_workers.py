@@ -19,12 +19,11 @@ from disrex.dataset_script.jobs import executor
 
 executor.sys = types.SimpleNamespace(platform=sys.argv[1], modules=sys.modules)
 
-class Step:
-    def run(self, data, rank, world_size):
-        task()
+def run_task(rank, tasks):
+    task()
 
 def run_two():
-    executor.run_locally(Step(), tasks=2, workers=2, on_task=lambda: print("done"))
+    executor.run_locally(run_task, tasks=2, workers=2, on_task=lambda: print("done"))
 """
 AFTER_TORCH = """
 import torch
