@@ -18,6 +18,7 @@ from .alignment.linking import link_sentences, needs_ner, try_stock_ner
 from .alignment.passages import assemble_passages
 from .alignment.reading import TextInput, read_text
 from .alignment.relation_types import frequent_types, relation_types
+from .alignment.sentence_pairs import pair_sentences
 from .alignment.symmetry import complete_symmetric
 from .jobs.cache import Cache
 from .jobs.database import Database
@@ -95,9 +96,10 @@ def _align(
     tried = {language: try_stock_ner(db, language, runner) for language in automatic}
     pipelines = {language: chosen_ner.get(language, tried.get(language)) for language in languages}
     with_ner = [language for language in languages if pipelines[language]]
-    link_sentences(db, pipelines, runner)
+    linked = link_sentences(db, pipelines, runner)
     report_rejected_aliases(db, with_ner)
 
+    pair_sentences(db, linked, settings.max_entities, runner)
     counts += find_pairs(db, settings)
     inverses = sorted(kb.inverses + complete_symmetric(db))
     selection = select_pairs(db, predicates, languages, settings)

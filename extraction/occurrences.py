@@ -1,6 +1,5 @@
 """The pairs of entities that stand together in a sentence, for a model that learnt from bags."""
 
-import itertools
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,9 +7,9 @@ from typing import NamedTuple
 
 from ..dataset_script.documents import MAX_SENTENCE_CHARACTERS, Sentence, batches_of
 from ..dataset_script.tallies import Counted, Skipped
-from ..dataset_script.text import AliasIndex, MentionFinder, could_give_pair
+from ..dataset_script.text import AliasIndex, MentionFinder, could_give_pair, pair_entities
 from ..modeling.facts import Key, SplitText
-from ..modeling.spans import UNLINKED, Span, closest
+from ..modeling.spans import UNLINKED, Span
 from .naming import aliases_by_sentence, mentions_by_sentence, with_aliases
 from .settings import ExtractorSettings
 
@@ -77,6 +76,5 @@ def pair_up(
         return
     tally[Counted.PAIRED_SENTENCES] += len(spans) > 1
     shuffle = zlib.crc32(sentence.text.encode(errors="replace"))
-    for first, second in itertools.combinations(sorted(spans), 2):
-        if pair := closest(spans[first], spans[second]):
-            yield Occurrence(*first, *second, language, shuffle, *sentence, *pair[0], *pair[1])
+    for first, second, first_span, second_span in pair_entities(spans):
+        yield Occurrence(*first, *second, language, shuffle, *sentence, *first_span, *second_span)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..jobs.database import Database, allow_memory, scalar
+from ..jobs.database import Database
 from ..jobs.shards import Counts
 from ..settings import BuildSettings
 from ..storage.record import SPLITS
@@ -10,28 +10,7 @@ from ..tallies import Skipped
 
 
 def find_pairs(db: Database, settings: BuildSettings) -> Counts:
-    """Create `occurrences`, one row for each sentence and ordered pair, and `pairs`, numbered in a seeded order."""
-    db.execute(
-        """
-        CREATE TABLE sentences AS SELECT row_number() OVER () AS sentence, language, text, source, split, mentions
-        FROM linked WHERE entities BETWEEN 2 AND $1
-        """,
-        [settings.max_entities],
-    )
-    rows = "SELECT coalesce(sum(len(mentions) * len(mentions)), 0) + (SELECT count(*) FROM facts) FROM sentences"
-    allow_memory(db, rows=scalar(db, rows))
-    # Where an entity is mentioned twice, the two closest mentions stand for the pair.
-    db.execute("""
-        CREATE TABLE occurrences AS
-        WITH mentions AS (SELECT sentence, language, split, unnest(mentions, recursive := true) FROM sentences)
-        SELECT sentence, h.language, h.split, h.entity AS head, t.entity AS tail,
-            min({
-                gap: greatest(h.start, t.start) - least(h.stop, t.stop), leftmost: least(h.start, t.start),
-                head_start: h.start, head_end: h.stop, tail_start: t.start, tail_end: t.stop
-            }) AS spans
-        FROM mentions h JOIN mentions t USING (sentence) WHERE h.entity != t.entity
-        GROUP BY ALL
-    """)
+    """Create `pairs` from `occurrences`, numbered in a seeded order."""
     by_documents = settings.split == "documents"
     counts = _keep_earliest_split(db) if by_documents else Counts()
     db.execute(
@@ -92,7 +71,7 @@ def assemble_bags(db: Database, labels: Mapping[str, int], max_sentences: int, s
         """
         CREATE TABLE bag_sentences AS
         SELECT bag, row_number() OVER (PARTITION BY bag, s.language ORDER BY md5($1 || text), text) AS position,
-            text, s.language, source, spans.head_start, spans.head_end, spans.tail_start, spans.tail_end
+            text, s.language, source, head_start, head_end, tail_start, tail_end
         FROM bags JOIN occurrences USING (head, tail) JOIN sentences s USING (sentence)
         QUALIFY position <= $2 ORDER BY bag
         """,

@@ -80,12 +80,12 @@ def try_stock_ner(db: Database, language: str, runner: Runner) -> str | None:
     return pipeline if is_known else None
 
 
-def link_sentences(db: Database, pipelines: Mapping[str, str | None], runner: Runner) -> None:
-    """Create the view `linked`, with a row for each distinct candidate."""
-    _link(db, "linked", f"{_DISTINCT} ORDER BY text", pipelines, runner)
+def link_sentences(db: Database, pipelines: Mapping[str, str | None], runner: Runner) -> list[Path]:
+    """Create the view `linked`, with a row for each distinct candidate, and return its files."""
+    return _link(db, "linked", f"{_DISTINCT} ORDER BY text", pipelines, runner)
 
 
-def _link(db: Database, view: str, sentences: str, pipelines: Mapping[str, str | None], runner: Runner) -> None:
+def _link(db: Database, view: str, sentences: str, pipelines: Mapping[str, str | None], runner: Runner) -> list[Path]:
     shards = []
     for language, pipeline in pipelines.items():
         linker = _Linker(language, pipeline, pipeline_fingerprint(pipeline))
@@ -98,9 +98,11 @@ def _link(db: Database, view: str, sentences: str, pipelines: Mapping[str, str |
             shards.append((key, (linker, path)))
     try:
         title = "Linking" if view == "linked" else "Trying NER"
-        view_files(db, view, runner.run(title, _link_shard, shards, _LINKED).files)
+        files = runner.run(title, _link_shard, shards, _LINKED).files
     finally:
         _finder.cache_clear()
+    view_files(db, view, files)
+    return files
 
 
 @functools.lru_cache(maxsize=1)

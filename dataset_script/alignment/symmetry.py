@@ -47,11 +47,11 @@ def _find_phrases(db: Database) -> None:
     """Create `stated`: each fact that holds one way, with each phrase that stands between its entities."""
     db.execute(f"""
         CREATE VIEW phrases AS
-        SELECT head, tail, spans.head_start < spans.tail_start AS is_forward,
-            trim(lower(text[least(spans.head_end, spans.tail_end) + 1 : greatest(spans.head_start, spans.tail_start)]))
-                AS phrase,
-            spans.leftmost = 0 AND greatest(spans.head_end, spans.tail_end) + 1 >= length(text) AS is_whole_sentence
-        FROM occurrences JOIN sentences USING (sentence) WHERE spans.gap <= {_LONGEST_PHRASE};
+        SELECT head, tail, head_start < tail_start AS is_forward,
+            trim(lower(text[least(head_end, tail_end) + 1 : greatest(head_start, tail_start)])) AS phrase,
+            least(head_start, tail_start) = 0 AND greatest(head_end, tail_end) + 1 >= length(text) AS is_whole_sentence
+        FROM occurrences JOIN sentences USING (sentence)
+        WHERE greatest(head_start, tail_start) - least(head_end, tail_end) <= {_LONGEST_PHRASE};
 
         CREATE TABLE undecided_facts AS
         FROM facts SEMI JOIN pairs USING (head, tail) WHERE predicate IN (

@@ -10,4 +10,5 @@ from .ner import find_pipelines as find_pipelines
 from .ner import is_installed as is_installed
 from .ner import pipeline_fingerprint as pipeline_fingerprint
 from .ner import read_choices as read_choices
+from .pairing import pair_entities as pair_entities
 from .spacy_ner import stock_pipeline as stock_pipeline
