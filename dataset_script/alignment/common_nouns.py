@@ -17,7 +17,8 @@ from ..documents import read_sentences
 from ..jobs.database import Database
 from ..kb.spellings import OTHER_ROLES, CommonNouns, index_aliases
 from ..readers.pieces import InputFile, Piece
-from ..text.aliases import FIRST_SHARED, AliasIndex, Likeness
+from ..text.alias_hashes import Likeness
+from ..text.aliases import FIRST_SHARED, AliasIndex
 
 _ENTITIES = 30_000  # those with the most facts
 _SENTENCES_AT_ONCE, _MOST_SENTENCES = 4_096, 2**17
