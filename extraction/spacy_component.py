@@ -146,7 +146,7 @@ class RelationComponent:
         self, doc: Doc, mentions: Mentions, number: int, entities: dict["Key", "Key"]
     ) -> Iterator["Occurrence"]:
         """A key starts with `number`, so that no bag spans two documents. `entities` gets each one's link and name."""
-        from ..dataset_script.documents import Sentence
+        from ..dataset_script.documents import SourcedSentence
         from .occurrences import pair_up
 
         sentences = list(_sentences(doc))
@@ -160,7 +160,7 @@ class RelationComponent:
                     entities.setdefault(key, (link, name))
                     keyed.append((key, (start - offset, end - offset)))
             yield from pair_up(
-                keyed, Sentence(text, str(offset)), self._language, self._settings.max_entities, Counter()
+                keyed, SourcedSentence(text, str(offset)), self._language, self._settings.max_entities, Counter()
             )
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
