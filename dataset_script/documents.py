@@ -18,7 +18,7 @@ from .readers.faults import may_pass_over, note_fault
 from .readers.formats import BY_NAME, BY_SUFFIX, text_format
 from .readers.formats import register as register
 from .readers.given_names import moved_names
-from .readers.parts import parts_of
+from .readers.long_documents import parts_of
 from .readers.pieces import InputFile, Piece, plan_shards
 from .tallies import Counted, Skipped
 
@@ -28,28 +28,28 @@ _BATCH_CHARACTERS = 2**17
 _MARKUP = re.compile(r"\{\{|\}\}|\[\[|\]\]")
 
 
-class Sentence(NamedTuple):
+class SourcedSentence(NamedTuple):
     text: str
     source: str
 
 
 def read_sentences(
     file: Path | Piece, language: str, tally: Counter[str] | None = None, column: str = "text"
-) -> Iterator[Sentence]:
+) -> Iterator[SourcedSentence]:
     """A stream of a file's clean sentences. `tally` counts what was read, and what was skipped under its reason."""
     tally = Counter() if tally is None else tally
     for document in read_documents(file, language, tally, column):
         yield from sentences_of(document, language, tally)
 
 
-def sentences_of(document: Document, language: str, tally: Counter[str]) -> Iterator[Sentence]:
+def sentences_of(document: Document, language: str, tally: Counter[str]) -> Iterator[SourcedSentence]:
     """Those that are short enough to stand in a bag."""
     split = split_document(document, language, tally)
     for start, end in split.sentences:
         if end - start > MAX_SENTENCE_CHARACTERS:
             tally[Skipped.TOO_LONG] += 1
         else:
-            yield Sentence(split.text[start:end], split.source or "")
+            yield SourcedSentence(split.text[start:end], split.source or "")
 
 
 def split_document(document: Document, language: str, tally: Counter[str], *, keep_markup: bool = False) -> SplitText:

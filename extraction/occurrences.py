@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..dataset_script.documents import MAX_SENTENCE_CHARACTERS, Sentence, batches_of
+from ..dataset_script.documents import MAX_SENTENCE_CHARACTERS, SourcedSentence, batches_of
 from ..dataset_script.tallies import Counted, Skipped
 from ..dataset_script.text import AliasIndex, MentionFinder, could_give_pair, pair_entities
 from ..modeling.facts import Key, SplitText
@@ -42,7 +42,7 @@ def find_occurrences(
         batch = [_for_bags(document, settings.linked_only, tally) for document in with_aliases(batch, aliases)]
         for number, span, found in mentions_by_sentence(batch, finder):
             document = batch[number]
-            sentence = Sentence(document.text[slice(*span)], document.source or "")
+            sentence = SourcedSentence(document.text[slice(*span)], document.source or "")
             mentions = [
                 ((entity, sentence.text[start:end] if entity == UNLINKED else ""), (start, end))
                 for start, end, entity in found
@@ -64,7 +64,11 @@ def _for_bags(document: SplitText, linked_only: bool, tally: Counter[str]) -> Sp
 
 
 def pair_up(
-    mentions: Iterable[tuple[Key, Span]], sentence: Sentence, language: str, max_entities: int, tally: Counter[str]
+    mentions: Iterable[tuple[Key, Span]],
+    sentence: SourcedSentence,
+    language: str,
+    max_entities: int,
+    tally: Counter[str],
 ) -> Iterator[Occurrence]:
     """Each unordered pair of a sentence's entities."""
     spans: dict[Key, list[Span]] = {}

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 
 from ...common.files import read_whole
 from .document import Document
-from .parts import part_end
+from .long_documents import part_end
 from .pieces import Format, Piece
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+) *\n(#.*\n)*+[\w -]+[:=].*\n(.*\n)*?(\1|\.\.\.) *$", re.MULTILINE)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from .document import Document
-from .parts import PART_CHARACTERS
+from .long_documents import PART_CHARACTERS
 from .pieces import Format, Piece
 
 _WINDOW_LINES = 1_000

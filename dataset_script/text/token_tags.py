@@ -17,14 +17,14 @@ _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]"
 _INSIDE_WORD = regex.compile(rf"(?<={_LETTER}){_LETTER}|\p{{M}}", regex.VERSION1)
 
 
-class Tagged(NamedTuple):
+class TaggedToken(NamedTuple):
     start: int
     end: int
     tag: str
 
 
-def names_in(text: str, tokens: Iterable[Tagged]) -> dict[Span, str]:
-    names: list[Tagged] = []
+def names_in(text: str, tokens: Iterable[TaggedToken]) -> dict[Span, str]:
+    names: list[TaggedToken] = []
     open_label = None
     for word in _words(text, tokens):
         position, label = _TAG.findall(word.tag)[0]
@@ -36,14 +36,14 @@ def names_in(text: str, tokens: Iterable[Tagged]) -> dict[Span, str]:
     return {(start, end): label for start, end, label in names if start < end}
 
 
-def _words(text: str, tokens: Iterable[Tagged]) -> list[Tagged]:
+def _words(text: str, tokens: Iterable[TaggedToken]) -> list[TaggedToken]:
     """Each with the tag of its first token, since most models learn no other. That token may be a space alone."""
-    words: list[Tagged] = []
+    words: list[TaggedToken] = []
     for start, end, tag in tokens:
         start = end - len(text[start:end].lstrip())
         last = words[-1] if words else None
         if last and (last.start == last.end or start < last.end or _INSIDE_WORD.match(text, start)):
             words[-1] = last._replace(end=end)
         else:
-            words.append(Tagged(start, end, tag))
+            words.append(TaggedToken(start, end, tag))
     return words

@@ -16,7 +16,7 @@ from ...common.machine import available_cores
 from ...modeling.hardware import using_threads
 from ...modeling.pretrained import without_bars
 from ...modeling.spans import Span
-from .token_tags import Tagged, names_in
+from .token_tags import TaggedToken, names_in
 
 _MAX_TOKENS = 128  # most models learnt from single sentences, and tag worse at later positions
 _RESERVED_POSITIONS = 2  # RoBERTa's start at 2
@@ -42,12 +42,12 @@ class TransformerNer:
             tags = iter(self._tags([window.ids for own in windows for window in own]))
         return [names_in(text, self._tokens(own, tags)) for text, own in zip(texts, windows, strict=True)]
 
-    def _tokens(self, windows: Sequence[Encoding], tags: Iterator[list[str]]) -> list[Tagged]:
+    def _tokens(self, windows: Sequence[Encoding], tags: Iterator[list[str]]) -> list[TaggedToken]:
         """Each token of a text once."""
         tokens = []
         for number, window in enumerate(windows):
             tagged = zip(window.offsets, next(tags), window.special_tokens_mask, strict=True)
-            own = [Tagged(start, end, tag) for (start, end), tag, is_special in tagged if not is_special]
+            own = [TaggedToken(start, end, tag) for (start, end), tag, is_special in tagged if not is_special]
             first = self._margin if number > 0 else 0
             stop = len(own) - self._margin if number < len(windows) - 1 else len(own)
             tokens += own[first:stop]

@@ -9,7 +9,7 @@ import pytest
 
 from disrex.common.errors import UserError
 from disrex.dataset_script.documents import read_documents, split_document
-from disrex.dataset_script.readers import parts
+from disrex.dataset_script.readers import long_documents
 
 TEXT = "Ulm is in Germany."
 
@@ -49,7 +49,7 @@ def test_parquet_gives_names_and_the_row_of_a_fault(tmp_path):
 
 
 def test_names_keep_their_words_through_cleaning_and_cutting(tmp_path, monkeypatch):
-    monkeypatch.setattr(parts, "PART_CHARACTERS", 200)
+    monkeypatch.setattr(long_documents, "PART_CHARACTERS", 200)
     rng, text, spans = random.Random(0), " \n", []
     for _ in range(500):
         name = rng.choice(["Köln", "São Paulo", "서울", "𝔘lm", "Việt Nam", "Acme. Tools"])

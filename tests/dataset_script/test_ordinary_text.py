@@ -10,7 +10,7 @@ from corpus import dump, page
 from disrex.common import files, json_lines
 from disrex.common.errors import UserError
 from disrex.dataset_script.documents import read_documents, read_sentences
-from disrex.dataset_script.readers import parts, plain_text, wikiextractor
+from disrex.dataset_script.readers import long_documents, plain_text, wikiextractor
 
 SENTENCES = [f"Dr. Ana Brel was in St. Louis on day {number}." for number in range(300)]
 LINE = " ".join(SENTENCES)
@@ -32,7 +32,7 @@ def read(tmp_path, name, content, tally=None):
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    monkeypatch.setattr(parts, "PART_CHARACTERS", 1_000)
+    monkeypatch.setattr(long_documents, "PART_CHARACTERS", 1_000)
     monkeypatch.setattr(json_lines, "_READ_AHEAD", 100)
 
 

@@ -14,7 +14,7 @@ from disrex.common.errors import UserError
 from disrex.dataset_script import StoredDataset
 from disrex.dataset_script.recipes import read_recipe
 from disrex.dataset_script.text.ner import Recognizer, find_pipelines, pipeline_fingerprint, public_name
-from disrex.dataset_script.text.token_tags import Tagged, names_in
+from disrex.dataset_script.text.token_tags import TaggedToken, names_in
 from disrex.extraction.recognisers import choose_recognisers
 
 TAGS = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "is", "in", ".", "##many"], "O")
@@ -60,7 +60,7 @@ def test_a_sentence_longer_than_the_model_is_read_whole(model):
 def test_every_scheme_of_tags_and_tokens(tokens, tags, names):
     text, tagged = "", []
     for token, tag in zip(tokens.split("|"), tags.split(), strict=True):
-        tagged.append(Tagged(len(text), len(text) + len(token), tag))
+        tagged.append(TaggedToken(len(text), len(text) + len(token), tag))
         text += token
     assert [text[start:end] for start, end in names_in(text, tagged)] == names
 
