@@ -17,6 +17,7 @@ def plain(cell: str) -> str:
 
 
 def boolean(cell: str, path: Path, line: int) -> bool:
-    if (truth := TRUTH_VALUES.get(cell, TRUTH_VALUES.get(plain(cell).casefold()))) is None:
+    truth = TRUTH_VALUES.get(cell, TRUTH_VALUES.get(plain(cell).casefold()))
+    if truth is None:
         raise UserError(f"{path}, line {line}: {cell!r} is neither true nor false.")
     return truth

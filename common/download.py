@@ -41,7 +41,8 @@ def download(url: str, *, checksum: str | None = None, name: str | None = None) 
 
     Without a checksum, the server is asked each time whether the file has changed, unless `HF_HUB_OFFLINE` is set.
     """
-    if checksum and not re.fullmatch("(md5|sha1|sha256|sha512):[0-9a-f]+", checksum := checksum.lower()):
+    checksum = checksum and checksum.lower()
+    if checksum and not re.fullmatch("(md5|sha1|sha256|sha512):[0-9a-f]+", checksum):
         raise UserError(f"The checksum of {url} must be md5:, sha1:, sha256: or sha512: followed by hex digits.")
     folder = cached_assets_path("disrex", "downloads", fingerprint([url, checksum or ""]))
     with FileLock(folder / "lock"):
@@ -122,9 +123,11 @@ class _Copy:
         return self._finish(size)
 
     def _finish(self, size: int | None) -> None:
-        if size not in (None, received := self.part.stat().st_size):
+        received = self.part.stat().st_size
+        if size not in (None, received):
             raise _Interrupted(f"it was cut off at {received:,} of {size:,} bytes")
-        if self.checksum and (found := _checksum(self.part, like=self.checksum)) != self.checksum:
+        found = self.checksum and _checksum(self.part, like=self.checksum)
+        if found != self.checksum:
             self._discard_part()
             raise UserError(f"{self.url} is damaged or has changed: its checksum is {found}, not {self.checksum}.")
         self.file.parent.mkdir(exist_ok=True)

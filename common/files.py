@@ -40,7 +40,8 @@ def find_files(patterns: Iterable[str | Path]) -> list[Path]:
     """The files that each file name, folder or glob stands for, sorted and each once. A pipe gives its copy."""
     found: list[Path] = []
     for pattern in patterns:
-        if not (files := [file for match in _matches(Path(pattern).expanduser()) for file in _files_under(match)]):
+        files = [file for match in _matches(Path(pattern).expanduser()) for file in _files_under(match)]
+        if not files:
             raise UserError(f"No files found at {pattern}.")
         found += files
     return distinct_files(found)
@@ -125,7 +126,8 @@ def as_text(file: BinaryIO, path: Path, start: int = 0, end: int | None = None) 
     try:
         yield io.TextIOWrapper(io.BufferedReader(raw), encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        if form := _SAVE_AS.get(plain_suffix(path)):
+        form = _SAVE_AS.get(plain_suffix(path))
+        if form:
             raise UserError(f"{path} is not UTF-8 text. Save it as {form}.") from error
         line = raw.line_breaks - error.object.count(b"\n", error.start) + 1
         raise UserError(f"{place(path, line, start)}: this is not UTF-8 text. Save the file as UTF-8.") from error
@@ -173,7 +175,8 @@ class _Bounded(io.RawIOBase):
     def _check_bz2_end(self) -> None:
         """The decoder takes a stream with a damaged header for the end of the file."""
         decoder: Any = self._file
-        if (stop := decoder.tell_compressed() // 8) < rereadable(self._path).stat().st_size - _BZ2_FOOTER:
+        stop = decoder.tell_compressed() // 8
+        if stop < rereadable(self._path).stat().st_size - _BZ2_FOOTER:
             raise UserError(f"{self._path} is damaged: nothing after byte {stop:,} can be decoded.")
 
 

@@ -24,8 +24,10 @@ def split_revision(name: str | Path) -> tuple[str, str | None]:
 
 def locate(name: str | Path, kind: FolderKind) -> Path:
     """The folder itself, or the repository's downloaded copy."""
-    if (folder := Path(name)).is_dir():
-        if (found := kind_at(folder)) and found != kind:
+    folder = Path(name)
+    if folder.is_dir():
+        found = kind_at(folder)
+        if found and found != kind:
             raise UserError(f"{name} is a disrex {found.name}, where a {kind.name} is needed.")
         return folder
     if not is_hub_id(name):

@@ -36,12 +36,14 @@ def language_code(name: str) -> str:
 
     A Wikipedia's code gives that of its language: `simple` is `en`, and `zh-yue` is `yue`.
     """
-    if code := language_of_edition(name):
+    code = language_of_edition(name)
+    if code:
         return code
     key = _folded(name)
     primary = re.split("[-_]", key)[0]
     alias = get_global("language_aliases").get(primary, "")
-    if code := code_of_name(key):
+    code = code_of_name(key)
+    if code:
         return code
     if primary in _english_names().values():
         return primary
@@ -49,7 +51,8 @@ def language_code(name: str) -> str:
         return alias
     if re.fullmatch("[a-z]{3}", primary) and primary != "all":
         return primary
-    if code := _native_names(tuple(_english_names().values())).get(key):
+    code = _native_names(tuple(_english_names().values())).get(key)
+    if code:
         return code
     raise UserError(f"{name!r} is not a language. Use a code such as en, fr, es or de.")
 

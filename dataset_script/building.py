@@ -3,14 +3,14 @@
 import dataclasses
 import itertools
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..common.files import fingerprint
 from ..common.machine import available_cores, default_workers
 from .alignment.bags import assemble_bags, find_pairs
-from .alignment.balancing import select_pairs
+from .alignment.balancing import Selection, select_pairs
 from .alignment.common_nouns import find_common_nouns
 from .alignment.diagnoses import check_text, report_empty_splits, report_rare_relations, report_rejected_aliases
 from .alignment.funnel import summarise
@@ -42,9 +42,24 @@ _PRIVATE_SETTINGS = ("text", "kb", "kb_format", "kb_columns", "out", "workers", 
 
 
 def build(settings: BuildSettings) -> DatasetRecord:
-    """Build a dataset in `settings.out`, and return its record.
+    """Build a dataset from text and a knowledge base, as `disrex build` does.
 
-    >>> build(BuildSettings(text=["en=wiki/en", "de=wiki/de"], kb=["dbpedia"], min_bags=10))
+    Args:
+        settings: the text, the knowledge base, the folder to write, and what to keep. Each field is an option of
+            the command, and `disrex build --help` describes them all.
+
+    Returns:
+        The dataset's record, with its relations, its sizes, and the counts of what was read and skipped.
+
+    Raises:
+        UserError: if an input is faulty, or no bag would be kept. The message says what to change.
+
+    Example:
+        `notes.txt` says "Ulm is in Germany.", and `facts.csv` has the row `Ulm,country,Germany`.
+
+        >>> record = build(BuildSettings(text=["en=notes.txt"], kb=["facts.csv"], ner="none", min_bags=1))
+        >>> record.relations, record.funnel["en"]["bags kept"]
+        (['NA', 'country'], 2)
     """
     sources = sources_by_language(settings.text)
     check_sources(itertools.chain(*sources.values(), settings.kb))
@@ -129,16 +144,21 @@ def _align(
         types=types,
         relation_types={names[predicate]: by_label[n] for predicate, n in labels.items() if n in by_label},
         split_by=settings.split,
-        sampling_rates={
-            language: {
-                names.get(predicate, NA): selection.kept[language, predicate] / found
-                for predicate in (NA, *ordered)
-                if (found := selection.found[language, predicate])
-            }
-            for language in languages
-        },
+        sampling_rates={language: _sampling_rates(selection, language, ordered, names) for language in languages},
         funnel=summarise(db, counts, languages, ordered, settings),
     )
+
+
+def _sampling_rates(
+    selection: Selection, language: str, predicates: Sequence[str], names: Mapping[str, str]
+) -> dict[str, float]:
+    """The share of each relation's bags that was kept."""
+    rates = {}
+    for predicate in (NA, *predicates):
+        found = selection.found[language, predicate]
+        if found:
+            rates[names.get(predicate, NA)] = selection.kept[language, predicate] / found
+    return rates
 
 
 def _public_settings(settings: BuildSettings, pipelines: Mapping[str, str | None]) -> dict[str, Any]:

@@ -36,7 +36,18 @@ class SourcedSentence(NamedTuple):
 def read_sentences(
     file: Path | Piece, language: str, tally: Counter[str] | None = None, column: str = "text"
 ) -> Iterator[SourcedSentence]:
-    """A stream of a file's clean sentences. `tally` counts what was read, and what was skipped under its reason."""
+    """Read a file of any format that `--text` takes, one clean sentence at a time.
+
+    Args:
+        file: the file, or a piece of one.
+        language: the code of its language, which decides where sentences end.
+        tally: a counter to which is added what was read, and what was skipped under its reason.
+        column: the field in which JSON, Parquet and CSV records hold their text.
+
+    Example:
+        >>> list(read_sentences(Path("notes.txt"), "en"))
+        [SourcedSentence(text='Ulm is in Germany.', source='notes.txt')]
+    """
     tally = Counter() if tally is None else tally
     for document in read_documents(file, language, tally, column):
         yield from sentences_of(document, language, tally)
@@ -106,7 +117,8 @@ def read_documents(
     A very long document comes in parts, each of which counts as one. A fault in an optional file ends it, and is noted
     in `tally`.
     """
-    piece, tally = Piece.whole(file) if isinstance(file, Path) else file, Counter() if tally is None else tally
+    piece = Piece.whole(file) if isinstance(file, Path) else file
+    tally = Counter() if tally is None else tally
     try:
         for whole in text_format(piece.file, language, column).read(piece, tally):
             for document in parts_of(whole._replace(source=without_secrets(whole.source)), language):

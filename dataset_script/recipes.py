@@ -19,9 +19,19 @@ _SHIPPED = {"paper": Path(__file__).with_name("paper.toml")}
 
 
 def read_recipe(recipe: str | Path, **overrides: Any) -> BuildSettings:
-    """The settings in a file, or in the shipped recipe `paper`. Its paths start from the file's folder.
+    """Read the settings of a build from a TOML file. Its paths start from the file's folder.
 
-    >>> read_recipe("paper", out="wikipedia", workers=32)
+    Args:
+        recipe: the file, or `paper` for the recipe that disrex ships.
+        **overrides: fields of `BuildSettings` that replace the recipe's.
+
+    Returns:
+        The settings, to pass to `build`.
+
+    Example:
+        >>> settings = read_recipe("paper", out="wikipedia")
+        >>> settings.out, settings.split
+        ('wikipedia', 'pairs')
     """
     path = _SHIPPED.get(str(recipe)) or Path(recipe).expanduser()
     folder = Path() if is_pipe(path) else path.parent
@@ -50,7 +60,8 @@ def _check(name: str, value: Any) -> Any:
             raise UserError(f"{name} must be {kind}, not {value!r}.")
         return value
     if isinstance(value, dict) and name in ("text", "ner", "sbatch", "kb_columns"):
-        if misplaced := types.keys() & value.keys():
+        misplaced = types.keys() & value.keys()
+        if misplaced:
             raise UserError(f"{min(misplaced)} stands inside [{name}]. Move it above the first table.")
         for key, items in value.items():
             if name != "sbatch" and not all(item and isinstance(item, str) for item in _listed(items)):

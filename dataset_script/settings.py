@@ -22,7 +22,20 @@ def text_format_option() -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class BuildSettings(KbSettings, CardSettings):
-    """Build a dataset from text and a knowledge base."""
+    """Build a dataset from text and a knowledge base.
+
+    Each field is the option of `disrex build` with the same name, and `disrex build --help` describes them all.
+
+    Args:
+        text: each source of text after its language, as in `en=wiki/en`.
+        kb: the files or addresses of the knowledge base.
+        out: the folder to write.
+        min_bags: the fewest bags that a relation needs in every language.
+
+    Example:
+        >>> BuildSettings(text=["en=wiki/en"], kb=["facts.csv"]).min_bags
+        50
+    """
 
     text: Sequence[str] = option(
         (), help="a language and its text: a file, folder, glob, URL or hf://datasets/ID", metavar="LANG=PATH"

@@ -12,7 +12,7 @@ from ...modeling.spans import UNLINKED, Mention
 from ..jobs.database import Database, scalar
 from ..kb.knowledge_base import KnowledgeBase
 from ..settings import BuildSettings
-from ..storage.builder import passage_features
+from ..storage.configs import passage_features
 from ..storage.record import SPLITS
 from ..text.document_names import longest
 from ..text.mentions import MentionFinder

@@ -70,7 +70,8 @@ def _download_dataset(source: str, language: str | None) -> list[Path]:
     from huggingface_hub import HfApi
     from huggingface_hub.utils import httpx
 
-    if not (named := _HUB.fullmatch(source)):
+    named = _HUB.fullmatch(source)
+    if not named:
         raise UserError(f"{source} must have the form hf://datasets/NAMESPACE/NAME[@REVISION][/FOLDER].")
     hub, repo = HfApi(), named["repo"]
     try:
@@ -88,9 +89,11 @@ def _choose(names: Sequence[str], inside: str | None, language: str | None, sour
     folders = sorted({str(file.parent) for file in files})
     if not inside:
         own = [folder for folder in folders if re.split("[./]", folder)[-1] == language]  # such as 20231101.en
-        if len(choices := own or folders) > 1:
+        choices = own or folders
+        if len(choices) > 1:
             raise UserError(f"{source} has {len(choices)} folders of data. Name one, such as {source}/{choices[-1]}")
         inside = "".join(choices)
-    if not (chosen := [str(file) for file in files if file.is_relative_to(inside)]):
+    chosen = [str(file) for file in files if file.is_relative_to(inside)]
+    if not chosen:
         raise UserError(f"{source} holds no Parquet, JSON Lines, CSV or text files.")
     return chosen

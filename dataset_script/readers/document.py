@@ -9,7 +9,16 @@ GAP = "\ufffc"  # stands where words of the original are missing
 
 
 class Document(NamedTuple):
-    text: str  # one paragraph a line
-    source: str  # a URL, a title or a file's name; never a path
-    names: Names | None = None  # those that its record marks in `text`
-    is_wiki: bool = False  # then double brackets and `GAP` show where its markup could not be read
+    """One text, as a reader yields it: `Document("Ulm is in Germany.", source="notes.txt")`.
+
+    Args:
+        text: its prose, one paragraph a line.
+        source: a URL, a title or a file's name. It is published with the dataset, so it is never a path.
+        names: the names that its record marks in `text`, from their start and end to their type.
+        is_wiki: whether it was wikitext. Then double brackets and `GAP` show where its markup could not be read.
+    """
+
+    text: str
+    source: str
+    names: Names | None = None
+    is_wiki: bool = False

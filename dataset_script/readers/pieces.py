@@ -62,12 +62,24 @@ class InputFile(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Whole records of a file, from `start` to `end`: in decompressed bytes, or in Parquet's row groups."""
+    """Whole records of a file, which a reader gets by calling `open`.
+
+    Args:
+        file: the file, whose `name` serves as the source of its documents.
+        start: where the piece starts, in decompressed bytes or in Parquet's row groups.
+        end: where it ends, or None in the file's last piece.
+        plan: a file that says where the blocks of a bz2 file start.
+
+    Example:
+        >>> with Piece.whole(Path("notes.txt")).open() as lines:
+        ...     list(lines)
+        ['Ulm is in Germany.\\n']
+    """
 
     file: InputFile
     start: int = 0
-    end: int | None = None  # None in the file's last piece
-    plan: Path | None = None  # says where the blocks of a bz2 file start
+    end: int | None = None
+    plan: Path | None = None
 
     @classmethod
     def whole(cls, path: Path) -> "Piece":
@@ -81,7 +93,8 @@ class Piece(NamedTuple):
     def open(self) -> Iterator[TextIO]:
         with open_bytes(self.path) as file:
             if self.start:
-                if self.plan and (blocks := json.loads(self.plan.read_bytes())["blocks"]):
+                blocks = json.loads(self.plan.read_bytes())["blocks"] if self.plan else []
+                if blocks:
                     file.set_block_offsets(dict(blocks))
                 file.seek(self.start)
             with as_text(file, self.path, self.start, self.end) as text:
@@ -94,8 +107,16 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Format(Generic[Record]):
-    read: Callable[[Piece, Counter[str]], Iterator[Record]]  # counts what it skips under its reason
-    boundary: re.Pattern[bytes] | str | None  # a file can be cut where this ends; or ROW_GROUPS; or not at all
+    """How files of one kind are read. `register` shows one in use.
+
+    Args:
+        read: yields the records of a piece, and adds what it skips to the counter, under its reason.
+        boundary: a pattern after which a large file may be cut, so that several workers share it. `ROW_GROUPS` cuts
+            Parquet, and with None a file is read whole.
+    """
+
+    read: Callable[[Piece, Counter[str]], Iterator[Record]]
+    boundary: re.Pattern[bytes] | str | None
 
 
 def refuse_archive(path: Path) -> None:
@@ -126,7 +147,8 @@ def plan_shards(
     shards: list[list[Piece]] = []
     filled = SHARD_BYTES
     for file in files:
-        if (size := file.path.stat().st_size) > SHARD_BYTES:
+        size = file.path.stat().st_size
+        if size > SHARD_BYTES:
             try:
                 shards += [[piece] for piece in _cut(file, format_of(file.path).boundary, cache)]
             except UserError:
@@ -152,7 +174,8 @@ def _cut(file: InputFile, boundary: re.Pattern[bytes] | str | None, cache: Cache
     if boundary == ROW_GROUPS:
         with open_parquet(file.path) as parquet:
             groups = parquet.num_row_groups
-        cuts = range(groups)[:: max(1, groups * 4 * SHARD_BYTES // file.path.stat().st_size)][1:]
+        step = max(1, groups * 4 * SHARD_BYTES // file.path.stat().st_size)
+        cuts = range(step, groups, step)
     elif isinstance(boundary, re.Pattern) and file.path.suffix.lower() not in (".gz", ".xz"):  # they cannot seek
         plan = cache.path(file.digest, boundary.pattern, SHARD_BYTES, suffix=".json")
         cuts = kept_json(plan, lambda: _plan(file, boundary))["cuts"]
@@ -183,8 +206,10 @@ def _next_boundary(file: Any, position: int, boundary: re.Pattern[bytes], size: 
     window = 2**14
     while position < size and window <= MAX_RECORD_BYTES:
         file.seek(position)
-        if found := boundary.search(file.read(window)):
-            return cut if (cut := position + found.end()) < size - 2**10 else size
+        found = boundary.search(file.read(window))
+        if found:
+            cut = position + found.end()
+            return cut if cut < size - 2**10 else size
         window *= 8
     return size
 

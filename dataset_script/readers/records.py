@@ -38,7 +38,8 @@ def read_json_object(piece: Piece, tally: Counter[str], column: str) -> Iterator
 
 def _from_json(record: Any, piece: Piece, line: int, column: str) -> Document:
     fields = {_key(key): value for key, value in record.items()} if isinstance(record, dict) else {}
-    if not isinstance(text := fields.get(_key(column), 0), str | None):
+    text = fields.get(_key(column), 0)
+    if not isinstance(text, str | None):
         raise _no_text(piece.at(line), column, list(fields))
     document = _document(text, fields, piece, piece.at(line))
     if "revid" in fields and document.names is None:  # WikiExtractor's; names would lose their places
@@ -58,7 +59,8 @@ def read_parquet(piece: Piece, tally: Counter[str], column: str) -> Iterator[Doc
             for row in batch.to_pylist():
                 number += 1
                 fields = {key: row[name] for key, name in columns.items()}
-                if not isinstance(text := fields[_key(column)], str | None):
+                text = fields[_key(column)]
+                if not isinstance(text, str | None):
                     raise _no_text(str(piece.path), column, list(names))
                 yield _document(text, fields, piece, f"{piece.path}, row {number}")
     piece.file.check_unchanged()

@@ -32,7 +32,8 @@ class Arguments(dict[str, str]):
         for argument in written.split("|"):
             key, is_named, value = argument.partition("=")
             if not is_named:
-                key, value = str(place := place + 1), argument
+                place += 1
+                key, value = str(place), argument
             if value.strip():
                 self[key.strip()] = value.strip()
         self.unnamed = [self[key] for key in sorted(filter(str.isdecimal, self), key=lambda key: (len(key), key))]
@@ -64,7 +65,8 @@ def _locale(language: str) -> Locale | None:
 def date(arguments: Arguments, order: str) -> str:
     """From day, month and year in some `order`, of which the day and the month may be missing."""
     values = [arguments.get(place, "") for place in "123"]
-    if iso := _ISO_DATE.fullmatch(values[0]):
+    iso = _ISO_DATE.fullmatch(values[0])
+    if iso:
         values, order = list(iso.groups()), "ymd"
     elif len(arguments.unnamed) == 1 or (values[0] and not values[1] and not values[2]):
         return arguments.unnamed[0]

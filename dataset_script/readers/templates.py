@@ -198,7 +198,8 @@ def render_template(inside: str, language: str, before: str = "") -> str:
     if rule is None:
         if language == "fr" and _ORDINAL.fullmatch(written):  # {{XIXe siècle}}, {{1er|janvier}}
             return f"{written} {rest.replace('|', ' ')}" if rest and "=" not in rest else written
-        if language == "de" and (foreign := _IN_LANGUAGE.fullmatch(written)):  # {{enS|word}}
+        foreign = _IN_LANGUAGE.fullmatch(written)  # {{enS|word}}
+        if language == "de" and foreign:
             return in_language(Arguments(foreign[1].lower(), rest, language))
         return _render_unknown(written.lower(), rest, before, has_lines="\n" in inside)
     if not rule:

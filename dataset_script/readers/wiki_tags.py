@@ -36,7 +36,8 @@ def without_opaque_tags(text: str) -> str:
     last_closings = {closing[1].lower(): closing.start() for closing in _CLOSING.finditer(text)}
     parts, position = [""], 0
     while opening := _OPENING.search(text, position):
-        if before := text[position : opening.start()]:
+        before = text[position : opening.start()]
+        if before:
             parts.append(before)
         shown, position = _element(text, opening, last_closings)
         if shown:

@@ -52,12 +52,13 @@ def _expand(text: str, language: str, hidden: Collection[str]) -> str:
     openers, contents = [""], [[first]]
     for token, following in zip(rest[::2], rest[1::2], strict=True):
         bracket = token[-2:]
-        if bracket not in _OPENERS:
+        opener = _OPENERS.get(bracket)
+        if opener is None:
             if len(openers) > MAX_NESTING:
                 raise NestingError
             openers.append(bracket)
             contents.append(["\n|" if bracket == "{|" else bracket])  # a template may close a table, unseen
-        elif (opener := _OPENERS[bracket]) != openers[-1] and (bracket == "]]" or opener not in openers):
+        elif opener != openers[-1] and (bracket == "]]" or opener not in openers):
             contents[-1].append(token)
         else:
             depth = len(openers) - 1 - openers[::-1].index(opener)

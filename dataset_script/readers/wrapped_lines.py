@@ -27,7 +27,8 @@ def join_lines(paragraphs: Sequence[Sequence[str]]) -> Iterator[str]:
 
 def _before(line: str, following: str, spelling: "_Spelling") -> str:
     """A line as it stands before the next."""
-    if halves := _halves(line, following):
+    halves = _halves(line, following)
+    if halves:
         if halves[1] in _CONJUNCTIONS and not spelling.is_word("".join(halves)):
             return f"{line} "
         is_kept = line[-1] not in spelling.soft_hyphens and spelling.keeps_hyphen(*halves)

@@ -22,9 +22,18 @@ _ROLES = {"h": "head", "t": "tail"}
 
 
 def export_dataset(settings: ExportSettings) -> dict[Path, int]:
-    """Write a file for each split and `rel2id.json`, and return each split's file and its number of lines.
+    """Write a dataset as OpenNRE lines, as `disrex export` does: a file for each split, and `rel2id.json`.
 
-    >>> export_dataset(ExportSettings("disrex", out="opennre"))
+    Args:
+        settings: the dataset, the folder to write, and the form of the lines.
+
+    Returns:
+        Each split's file, with its number of lines.
+
+    Example:
+        >>> files = export_dataset(ExportSettings("disrex", out="opennre"))
+        >>> {file.name: lines for file, lines in files.items()}
+        {'train.txt': 2}
     """
     dataset, folder = StoredDataset(settings.dataset, settings.language), Path(settings.out)
     if folder.is_file() or kind_at(folder):

@@ -17,7 +17,16 @@ _PASSAGES_AT_ONCE = 256
 
 
 class StoredDataset:
-    """One config of a dataset. It reads the Parquet files in place, so it makes no copy in a cache."""
+    """One config of a dataset. It reads the Parquet files in place, so it makes no copy in a cache.
+
+    Args:
+        name: the dataset's folder, or its id on the Hub.
+        language: the language whose sentences are read, or `all`.
+
+    Example:
+        >>> sorted((bag["head_name"], bag["tail_name"]) for bag in StoredDataset("disrex").rows("train"))
+        [('Germany', 'Ulm'), ('Ulm', 'Germany')]
+    """
 
     def __init__(self, name: str | Path, language: str = ALL_LANGUAGES) -> None:
         self.name = str(name)

@@ -51,9 +51,18 @@ class Statistics:
 
 
 def dataset_statistics(name: str | Path) -> Statistics:
-    """The statistics of a dataset folder or Hub id.
+    """Count a dataset's bags, sentences and relations, as `disrex stats` does.
 
-    >>> dataset_statistics("disrex").efficiency
+    Args:
+        name: the dataset's folder, or its id on the Hub.
+
+    Returns:
+        The totals, and the tables by language, relation and split.
+
+    Example:
+        >>> statistics = dataset_statistics("disrex")
+        >>> statistics.bags, statistics.na_share, statistics.largest_relation
+        (2, 0.5, 'country')
     """
     dataset = StoredDataset(name)
     with tempfile.TemporaryDirectory() as scratch, open_database(Path(scratch), available_cores()) as db:

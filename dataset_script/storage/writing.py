@@ -22,7 +22,7 @@ from ...hub_cards.cards import dataset_card
 from ...hub_cards.edits import keeping_edits, read_edits
 from ..jobs.database import Database, open_database, scalar
 from .attribution import known_sources
-from .builder import DisrexBuilder, features_of
+from .configs import DisrexBuilder, features_of
 from .record import ALL_LANGUAGES, PASSAGES, SPLITS, DatasetRecord
 from .releases import RELEASES
 from .stats import measure

@@ -60,7 +60,8 @@ class MentionFinder:
 
     def link(self, text: str, start: int, end: int, entities: Mapping[Span, int]) -> Mention:
         """A span that NER found, without its article. `entities` are those of the text's aliases, by span."""
-        if (start, end) not in entities and self._article and (leading := self._article.match(text, start, end - 1)):
+        leading = self._article and self._article.match(text, start, end - 1)
+        if leading and (start, end) not in entities:
             # In an unknown name, a capital inside the sentence shows that the article belongs to it: "Los Gatos".
             is_in_name = start > 0 and text[start].isupper() and (leading.end(), end) not in entities
             start = start if is_in_name else leading.end()

@@ -47,8 +47,10 @@ def find_pipelines(choices: Mapping[str, str]) -> dict[str, str | None]:
         for language, choice in choices.items()
         if choice != AUTO
     }
-    if missing := sorted({name for name in pipelines.values() if name is not None and not is_installed(name)}):
-        if folders := [name for name in missing if not name.isidentifier()]:
+    missing = sorted({name for name in pipelines.values() if name is not None and not is_installed(name)})
+    if missing:
+        folders = [name for name in missing if not name.isidentifier()]
+        if folders:
             raise UserError(
                 f"{folders[0]} is not a spaCy pipeline or a model. Name a spaCy package, a folder with a config.cfg "
                 "or a config.json, or a model on the Hub, such as dslim/bert-base-NER."
@@ -69,7 +71,8 @@ def pipeline_fingerprint(pipeline: str | None) -> str | None:
         return None
     if is_hub_id(pipeline):
         return download_model(pipeline).name
-    if not (folder := _folder(pipeline)):
+    folder = _folder(pipeline)
+    if not folder:
         return None
     paths = folder.iterdir() if _is_transformer(pipeline) else folder.rglob("*")  # a model's folders are checkpoints
     files = (file for file in paths if file.is_file() and file.suffix != ".pyc")

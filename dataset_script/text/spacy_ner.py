@@ -64,7 +64,8 @@ def _load(pipeline: str) -> "Language":
         raise UserError(f"Could not load the spaCy pipeline {pipeline}: {error}") from error
     ops = NumpyOps(use_blis=False)  # NumPy's matrix products are several times faster than those of spaCy's BLIS
     for _, component in nlp.pipeline:
-        if isinstance(model := getattr(component, "model", None), Model):
+        model = getattr(component, "model", None)
+        if isinstance(model, Model):
             for layer in model.walk():
                 if type(layer.ops) is NumpyOps:
                     layer.ops = ops

@@ -78,7 +78,8 @@ class DisrexBuilder(datasets.ArrowBasedBuilder):
                 yield Key(0, number), pa.table(batch)
             return
         for first in range(1, scalar(self._db, "SELECT count(*) FROM bags") + 1, _BAGS_PER_TABLE):
-            if len(table := self._table(kwargs["split"], first, first + _BAGS_PER_TABLE)):
+            table = self._table(kwargs["split"], first, first + _BAGS_PER_TABLE)
+            if len(table):
                 yield Key(0, first), table
 
     def _table(self, split: str, first: int, stop: int) -> pa.Table:
