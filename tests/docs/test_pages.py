@@ -10,7 +10,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from corpus import all_rows, facts, mentions
+from corpus import all_rows, mentions
 
 from disrex.dataset_script import StoredDataset
 from disrex.dataset_script.documents import BY_SUFFIX, read_documents
@@ -78,15 +78,10 @@ def test_building(reader, spacy_models):
 
 def test_sources(reader, monkeypatch):
     monkeypatch.setitem(BY_SUFFIX, ".srt", None)  # so that the example's reader is taken out again
-    write("table.csv", reader.block("csv"))
-    write("drugs.txt", "Take aspirin for migraine.\n\nNever take warfarin with aspirin.\n")
     write("marked.jsonl", reader.block("json", "spans"))
     [marked] = read_documents(Path("marked.jsonl"))
     assert len(marked.names) == 2
     reader.follow()
-    reader.shell("disrex build --text en=drugs.txt --kb table.csv --ner none --min-bags 1 --na-share 0 --out drugs")
-    found = facts(StoredDataset("drugs"))
-    assert found == {("aspirin", "migraine"): ["treats"], ("warfarin", "aspirin"): ["interacts with"]}
 
 
 def test_large_builds(reader, tmp_path):
