@@ -1,7 +1,10 @@
+import json
+
 import pytest
 from corpus import all_rows, build_from, facts, label, labels, mentions, triple
 
 from disrex.common.errors import UserError
+from disrex.dataset_script import BuildSettings, StoredDataset, build
 
 KB = [*labels("Ulm Germany April Danube"), label("US", "United States"), triple("Ulm", "country", "Germany")]
 
@@ -30,6 +33,16 @@ def test_without_ner_the_longest_alias_wins(tmp_path):
     kb = [*KB, label("UU", "University of Ulm"), triple("UU", "country", "Germany")]
     found = facts(build_from(tmp_path, kb, ["The University of Ulm is in Germany."], na_share=0))
     assert found == {("University of Ulm", "Germany"): ["country"]}
+
+
+def test_given_names_that_overlap_make_no_pair(tmp_path):
+    text = "Ulm Zoo is in Germany."
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": text, "spans": [[0, 7], [0, 3], [14, 21]]}))
+    (tmp_path / "facts.csv").write_text("head,relation,tail\nUlm Zoo,in,Ulm\nUlm Zoo,in,Germany\nUlm,in,Germany\n")
+    given = {"text": f"en={tmp_path / 'a.jsonl'}", "kb": tmp_path / "facts.csv", "out": tmp_path / "out"}
+    build(BuildSettings(**given, min_bags=1, na_share=0, workers=1))
+    pairs = {pair for row in all_rows(StoredDataset(tmp_path / "out")) for pair in mentions(row)}
+    assert pairs == {("Ulm Zoo", "Germany"), ("Ulm", "Germany")}
 
 
 def test_a_bag_holds_a_sentence_once_with_its_closest_mentions(tmp_path):
