@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import signal
 
 import pytest
 from faults import attempt
@@ -29,12 +30,13 @@ def extraction(trained, sample):
 
 
 def test_training_is_killed_again_and_again(training, rows, tmp_path):
-    rng, whole = random.Random(0), attempt(*training, "--output_dir", tmp_path / "whole")
+    rng, whole = random.Random(0), attempt(*training, "--output_dir", tmp_path / "whole", watched=tmp_path)
     assert whole.code == 0, whole.output
     for number in range(KILLS):
         folder = tmp_path / str(number)
-        for _ in range(2):
-            assert attempt(*training, "--output_dir", folder, kill_after=rng.uniform(0, whole.seconds)).code <= 0
+        first, second = sorted(rng.sample(range(1, whole.changes - 3), 2))
+        for change in (first, second - first):  # the second run goes on from the first
+            assert attempt(*training, "--output_dir", folder, watched=tmp_path, kill_at=change).code == -signal.SIGKILL
             if MODEL.is_at(folder) and MODEL.read(folder)["best"]:
                 assert BagRelationModel.from_pretrained(folder).predict(rows[:1])
         assert attempt(*training, "--output_dir", folder).code == 0
@@ -45,11 +47,12 @@ def test_training_is_killed_again_and_again(training, rows, tmp_path):
 
 def test_extraction_is_killed_again_and_again(extraction, tmp_path):
     command = [*extraction, "--out", out := tmp_path / "found.csv"]
-    rng, whole = random.Random(0), attempt(*command)
+    whole = attempt(*command)
     assert whole.code == 0, whole.output
     expected = contents(tmp_path)
-    for _ in range(KILLS):
-        assert attempt(*command, kill_after=rng.uniform(0, whole.seconds)).code <= 0
+    changes = attempt(*command, watched=tmp_path).changes
+    for change in (changes, 1):
+        assert attempt(*command, watched=tmp_path, kill_at=change).code == -signal.SIGKILL
         assert out.read_bytes() == expected[out.name]
     assert attempt(*command).code == 0 and contents(tmp_path) == expected
 

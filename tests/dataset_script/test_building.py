@@ -1,4 +1,5 @@
 import random
+import signal
 from pathlib import Path
 
 import pytest
@@ -91,10 +92,13 @@ def test_a_kill_or_a_full_disk_leaves_a_whole_dataset_and_a_rerun_finishes(comma
     if command == "build":
         words = ["build", "--text", *sample["text"], "--kb", *sample["kb"], "--ner", "none", "--min-bags", 2]
     words += ["--out", tmp_path / "out"]
-    whole, expected = attempt(*words), all_rows(StoredDataset(tmp_path / "out"))
+    assert attempt(*words).code == 0
+    expected = all_rows(StoredDataset(tmp_path / "out"))
 
-    assert attempt(*words, kill_after=random.Random(0).uniform(0, whole.seconds)).code <= 0
-    assert all_rows(StoredDataset(tmp_path / "out")) == expected
+    changes = attempt(*words, watched=tmp_path).changes
+    for change in (changes - 3, changes // 2):  # a run after a kill may make a change or two fewer
+        assert attempt(*words, watched=tmp_path, kill_at=change).code == -signal.SIGKILL
+        assert all_rows(StoredDataset(tmp_path / "out")) == expected
     full = attempt(*words, room=5_000)
     assert full.code == 1 and "Traceback" not in full.output
     assert all_rows(StoredDataset(tmp_path / "out")) == expected

@@ -6,7 +6,6 @@ import resource
 import signal
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,26 +22,47 @@ _CONTEXT.set_forkserver_preload(
 
 class Ending(NamedTuple):
     code: int
-    seconds: float
+    changes: int  # to the files in the watched folder
     output: str
 
 
-def attempt(*words, kill_after=None, room=None):
-    """Run `disrex WORDS`, for at most `kill_after` seconds, and with no file growing beyond `room` bytes."""
+def attempt(*words, watched=None, kill_at=None, room=None):
+    """Run `disrex WORDS`, with no file growing beyond `room` bytes.
+
+    It is killed just before its change number `kill_at` to the folder `watched`, so a kill does not depend on timing.
+    """
+    changes = _CONTEXT.RawValue("i", 0)
     with tempfile.NamedTemporaryFile() as log:
-        process = _CONTEXT.Process(target=_command, args=(list(map(str, words)), room, log.name))
+        arguments = list(map(str, words)), room, log.name, watched, kill_at, changes
+        process = _CONTEXT.Process(target=_command, args=arguments)
         process.start()
-        started = time.monotonic()
-        process.join(kill_after or 600)
+        process.join(600)
         if process.is_alive():
-            os.kill(process.pid, signal.SIGKILL)
-            process.join()
-        return Ending(process.exitcode, time.monotonic() - started, Path(log.name).read_text())
+            process.kill()
+            raise TimeoutError(Path(log.name).read_text())
+        return Ending(process.exitcode, changes.value, Path(log.name).read_text())
 
 
-def _command(words, room, log):
+def _count_changes(folder, kill_at, changes):
+    command = os.getpid()
+
+    def hear(event, arguments):
+        if os.getpid() != command:  # a forked worker
+            return
+        is_writing = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if (is_writing or event in ("os.rename", "os.remove")) and str(arguments[0]).startswith(str(folder)):
+            changes.value += 1
+            if changes.value == kill_at:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(hear)
+
+
+def _command(words, room, log, watched, kill_at, changes):
     from disrex.cli.main import main
 
+    if watched:
+        _count_changes(watched, kill_at, changes)
     if room:
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
     with Path(log).open("w") as sys.stderr:
