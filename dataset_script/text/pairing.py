@@ -2,11 +2,11 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ...modeling.spans import Span, closest
 
-EntityKey = TypeVar("EntityKey", int, tuple[Any, ...])
+EntityKey = TypeVar("EntityKey", int, tuple[int, str])
 
 
 def pair_entities(mentions: Mapping[EntityKey, Sequence[Span]]) -> Iterator[tuple[EntityKey, EntityKey, Span, Span]]:
