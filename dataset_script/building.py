@@ -3,14 +3,14 @@
 import dataclasses
 import itertools
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..common.files import fingerprint
 from ..common.machine import available_cores, default_workers
 from .alignment.bags import assemble_bags, find_pairs
-from .alignment.balancing import select_pairs
+from .alignment.balancing import Selection, select_pairs
 from .alignment.common_nouns import find_common_nouns
 from .alignment.diagnoses import check_text, report_empty_splits, report_rare_relations, report_rejected_aliases
 from .alignment.funnel import summarise
@@ -18,6 +18,7 @@ from .alignment.linking import link_sentences, needs_ner, try_stock_ner
 from .alignment.passages import assemble_passages
 from .alignment.reading import TextInput, read_text
 from .alignment.relation_types import frequent_types, relation_types
+from .alignment.sentence_pairs import pair_sentences
 from .alignment.symmetry import complete_symmetric
 from .jobs.cache import Cache
 from .jobs.database import Database
@@ -29,21 +30,36 @@ from .kb.facts import choose_predicates
 from .kb.knowledge_base import KnowledgeBase
 from .kb.relation_names import is_iri, short_names
 from .kb.spellings import OTHER_ROLES
-from .readers.faults import STRAY_FILES
 from .readers.formats import named_reader
 from .readers.pieces import InputFile
 from .settings import BuildSettings
 from .storage.record import NA, DatasetRecord
 from .storage.writing import new_dataset, write_dataset
+from .tallies import Counted, Skipped
 from .text.ner import find_pipelines, public_name, read_choices
 
 _PRIVATE_SETTINGS = ("text", "kb", "kb_format", "kb_columns", "out", "workers", "executor", "sbatch", "cache")
 
 
 def build(settings: BuildSettings) -> DatasetRecord:
-    """Build a dataset in `settings.out`, and return its record.
+    """Build a dataset from text and a knowledge base, as `disrex build` does.
 
-    >>> build(BuildSettings(text=["en=wiki/en", "de=wiki/de"], kb=["dbpedia"], min_bags=10))
+    Args:
+        settings: the text, the knowledge base, the folder to write, and what to keep. Each field is an option of
+            the command, and `disrex build --help` describes them all.
+
+    Returns:
+        The dataset's record, with its relations, its sizes, and the counts of what was read and skipped.
+
+    Raises:
+        UserError: if an input is faulty, or no bag would be kept. The message says what to change.
+
+    Example:
+        `notes.txt` says "Ulm is in Germany.", and `facts.csv` has the row `Ulm,country,Germany`.
+
+        >>> record = build(BuildSettings(text=["en=notes.txt"], kb=["facts.csv"], ner="none", min_bags=1))
+        >>> record.relations, record.funnel["en"]["bags kept"]
+        (['NA', 'country'], 2)
     """
     sources = sources_by_language(settings.text)
     check_sources(itertools.chain(*sources.values(), settings.kb))
@@ -86,18 +102,19 @@ def _align(
         kb.index(language, common_nouns[language])
         inputs[language] = TextInput(files, column, kb.aliases[language], own_names=language not in chosen_ner)
     counts = kb.counts + read_text(db, inputs, runner)
-    counts.update({(language, "aliases"): aliases.size for language, aliases in kb.aliases.items()})
+    counts.update({(language, Counted.ALIASES): aliases.size for language, aliases in kb.aliases.items()})
     for language, files in text.items():
-        counts[language, STRAY_FILES] = strays[language].total()
-        counts[language, "files"] = len(files) + strays[language].total()
+        counts[language, Skipped.STRAY_FILE] = strays[language].total()
+        counts[language, Counted.FILES] = len(files) + strays[language].total()
     check_text(counts, text)
     automatic = [language for language in languages if language not in chosen_ner and needs_ner(counts, language)]
     tried = {language: try_stock_ner(db, language, runner) for language in automatic}
     pipelines = {language: chosen_ner.get(language, tried.get(language)) for language in languages}
     with_ner = [language for language in languages if pipelines[language]]
-    link_sentences(db, pipelines, runner)
+    linked = link_sentences(db, pipelines, runner)
     report_rejected_aliases(db, with_ner)
 
+    pair_sentences(db, linked, settings.max_entities, runner)
     counts += find_pairs(db, settings)
     inverses = sorted(kb.inverses + complete_symmetric(db))
     selection = select_pairs(db, predicates, languages, settings)
@@ -127,16 +144,21 @@ def _align(
         types=types,
         relation_types={names[predicate]: by_label[n] for predicate, n in labels.items() if n in by_label},
         split_by=settings.split,
-        sampling_rates={
-            language: {
-                names.get(predicate, NA): selection.kept[language, predicate] / found
-                for predicate in (NA, *ordered)
-                if (found := selection.found[language, predicate])
-            }
-            for language in languages
-        },
+        sampling_rates={language: _sampling_rates(selection, language, ordered, names) for language in languages},
         funnel=summarise(db, counts, languages, ordered, settings),
     )
+
+
+def _sampling_rates(
+    selection: Selection, language: str, predicates: Sequence[str], names: Mapping[str, str]
+) -> dict[str, float]:
+    """The share of each relation's bags that was kept."""
+    rates = {}
+    for predicate in (NA, *predicates):
+        found = selection.found[language, predicate]
+        if found:
+            rates[names.get(predicate, NA)] = selection.kept[language, predicate] / found
+    return rates
 
 
 def _public_settings(settings: BuildSettings, pipelines: Mapping[str, str | None]) -> dict[str, Any]:

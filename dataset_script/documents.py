@@ -18,8 +18,9 @@ from .readers.faults import may_pass_over, note_fault
 from .readers.formats import BY_NAME, BY_SUFFIX, text_format
 from .readers.formats import register as register
 from .readers.given_names import moved_names
-from .readers.parts import parts_of
+from .readers.long_documents import parts_of
 from .readers.pieces import InputFile, Piece, plan_shards
+from .tallies import Counted, Skipped
 
 MAX_SENTENCE_CHARACTERS = 2_000
 
@@ -27,28 +28,39 @@ _BATCH_CHARACTERS = 2**17
 _MARKUP = re.compile(r"\{\{|\}\}|\[\[|\]\]")
 
 
-class Sentence(NamedTuple):
+class SourcedSentence(NamedTuple):
     text: str
     source: str
 
 
 def read_sentences(
     file: Path | Piece, language: str, tally: Counter[str] | None = None, column: str = "text"
-) -> Iterator[Sentence]:
-    """A stream of a file's clean sentences. `tally` counts what was read, and what was skipped under its reason."""
+) -> Iterator[SourcedSentence]:
+    """Read a file of any format that `--text` takes, one clean sentence at a time.
+
+    Args:
+        file: the file, or a piece of one.
+        language: the code of its language, which decides where sentences end.
+        tally: a counter to which is added what was read, and what was skipped under its reason.
+        column: the field in which JSON, Parquet and CSV records hold their text.
+
+    Example:
+        >>> list(read_sentences(Path("notes.txt"), "en"))
+        [SourcedSentence(text='Ulm is in Germany.', source='notes.txt')]
+    """
     tally = Counter() if tally is None else tally
     for document in read_documents(file, language, tally, column):
         yield from sentences_of(document, language, tally)
 
 
-def sentences_of(document: Document, language: str, tally: Counter[str]) -> Iterator[Sentence]:
+def sentences_of(document: Document, language: str, tally: Counter[str]) -> Iterator[SourcedSentence]:
     """Those that are short enough to stand in a bag."""
     split = split_document(document, language, tally)
     for start, end in split.sentences:
         if end - start > MAX_SENTENCE_CHARACTERS:
-            tally["skipped: too long"] += 1
+            tally[Skipped.TOO_LONG] += 1
         else:
-            yield Sentence(split.text[start:end], split.source or "")
+            yield SourcedSentence(split.text[start:end], split.source or "")
 
 
 def split_document(document: Document, language: str, tally: Counter[str], *, keep_markup: bool = False) -> SplitText:
@@ -57,13 +69,13 @@ def split_document(document: Document, language: str, tally: Counter[str], *, ke
     names = document.names and moved_names(document.names, document.text, text)
     if names:
         sentences = _joined_at_names(text, sentences, names)
-    tally["sentences"] += len(sentences)
+    tally[Counted.SENTENCES] += len(sentences)
     prose = []
     for start, end in sentences:
         if document.is_wiki and not keep_markup and _MARKUP.search(text, start, end):
-            tally["skipped: wiki markup"] += 1
+            tally[Skipped.WIKI_MARKUP] += 1
         elif document.is_wiki and text.find(GAP, start, end) >= 0:
-            tally["skipped: unknown template or formula"] += 1
+            tally[Skipped.MISSING_WORDS] += 1
         else:
             prose.append((start, end))
     return SplitText(text, prose, language, clean(document.source), names)
@@ -105,14 +117,15 @@ def read_documents(
     A very long document comes in parts, each of which counts as one. A fault in an optional file ends it, and is noted
     in `tally`.
     """
-    piece, tally = Piece.whole(file) if isinstance(file, Path) else file, Counter() if tally is None else tally
+    piece = Piece.whole(file) if isinstance(file, Path) else file
+    tally = Counter() if tally is None else tally
     try:
         for whole in text_format(piece.file, language, column).read(piece, tally):
             for document in parts_of(whole._replace(source=without_secrets(whole.source)), language):
                 if not document.text or document.text.isspace():
-                    tally["skipped: no text"] += 1
+                    tally[Skipped.NO_TEXT] += 1
                 else:
-                    tally["documents"] += 1
+                    tally[Counted.DOCUMENTS] += 1
                     yield document
     except UserError as error:
         if not may_pass_over(piece.file, error):

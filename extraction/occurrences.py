@@ -1,15 +1,15 @@
 """The pairs of entities that stand together in a sentence, for a model that learnt from bags."""
 
-import itertools
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..dataset_script.documents import MAX_SENTENCE_CHARACTERS, Sentence, batches_of
-from ..dataset_script.text import AliasIndex, MentionFinder, could_give_pair
+from ..dataset_script.documents import MAX_SENTENCE_CHARACTERS, SourcedSentence, batches_of
+from ..dataset_script.tallies import Counted, Skipped
+from ..dataset_script.text import AliasIndex, MentionFinder, could_give_pair, pair_entities
 from ..modeling.facts import Key, SplitText
-from ..modeling.spans import UNLINKED, Span, closest
+from ..modeling.spans import UNLINKED, Span
 from .naming import aliases_by_sentence, mentions_by_sentence, with_aliases
 from .settings import ExtractorSettings
 
@@ -42,7 +42,7 @@ def find_occurrences(
         batch = [_for_bags(document, settings.linked_only, tally) for document in with_aliases(batch, aliases)]
         for number, span, found in mentions_by_sentence(batch, finder):
             document = batch[number]
-            sentence = Sentence(document.text[slice(*span)], document.source or "")
+            sentence = SourcedSentence(document.text[slice(*span)], document.source or "")
             mentions = [
                 ((entity, sentence.text[start:end] if entity == UNLINKED else ""), (start, end))
                 for start, end, entity in found
@@ -54,17 +54,21 @@ def find_occurrences(
 def _for_bags(document: SplitText, linked_only: bool, tally: Counter[str]) -> SplitText:
     """With the sentences that can stand in a bag. Where only linked pairs count, no other needs NER."""
     short = [(start, end) for start, end in document.sentences if end - start <= MAX_SENTENCE_CHARACTERS]
-    tally["skipped: too long"] += len(document.sentences) - len(short)
+    tally[Skipped.TOO_LONG] += len(document.sentences) - len(short)
     document = document._replace(sentences=short)
     if not linked_only:
         return document
     paired = [sentence for sentence, aliases in aliases_by_sentence(document) if could_give_pair(aliases)]
-    tally["skipped: fewer than two aliases"] += len(short) - len(paired)
+    tally[Skipped.FEW_ALIASES] += len(short) - len(paired)
     return document._replace(sentences=paired)
 
 
 def pair_up(
-    mentions: Iterable[tuple[Key, Span]], sentence: Sentence, language: str, max_entities: int, tally: Counter[str]
+    mentions: Iterable[tuple[Key, Span]],
+    sentence: SourcedSentence,
+    language: str,
+    max_entities: int,
+    tally: Counter[str],
 ) -> Iterator[Occurrence]:
     """Each unordered pair of a sentence's entities."""
     spans: dict[Key, list[Span]] = {}
@@ -72,10 +76,9 @@ def pair_up(
         if any(map(str.isalnum, sentence.text[slice(*span)])):  # NER sometimes marks stray punctuation
             spans.setdefault(key, []).append(span)
     if len(spans) > max_entities:
-        tally["skipped: too many entities"] += 1
+        tally[Skipped.MANY_ENTITIES] += 1
         return
-    tally["sentences with a pair"] += len(spans) > 1
+    tally[Counted.PAIRED_SENTENCES] += len(spans) > 1
     shuffle = zlib.crc32(sentence.text.encode(errors="replace"))
-    for first, second in itertools.combinations(sorted(spans), 2):
-        if pair := closest(spans[first], spans[second]):
-            yield Occurrence(*first, *second, language, shuffle, *sentence, *pair[0], *pair[1])
+    for first, second, first_span, second_span in pair_entities(spans):
+        yield Occurrence(*first, *second, language, shuffle, *sentence, *first_span, *second_span)

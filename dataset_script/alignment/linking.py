@@ -13,9 +13,9 @@ from ...common.files import file_digest
 from ...modeling.spans import UNLINKED
 from ..jobs.database import Database, scalar, view_files
 from ..jobs.shards import Counts, Runner
+from ..tallies import Counted
 from ..text.mentions import MentionFinder
 from ..text.ner import is_installed, pipeline_fingerprint, stock_pipeline
-from .funnel import CANDIDATES, DOCUMENTS, OWN_NAMES
 from .reading import ALIASES, stored_aliases, stored_names
 
 logger = logging.getLogger(__name__)
@@ -45,11 +45,12 @@ class _Linker(NamedTuple):
 
 def needs_ner(counts: Counts, language: str) -> bool:
     """Whether there are sentences to link, in documents that bring no spans."""
-    if own := counts[language, OWN_NAMES]:
+    own = counts[language, Counted.OWN_NAMES]
+    if own:
         logger.info(
             "%s: linking the spans that %s documents bring. --ner none would ignore them.", language, f"{own:,}"
         )
-    return counts[language, CANDIDATES] > 0 and own < counts[language, DOCUMENTS]
+    return counts[language, Counted.CANDIDATES] > 0 and own < counts[language, Counted.DOCUMENTS]
 
 
 def try_stock_ner(db: Database, language: str, runner: Runner) -> str | None:
@@ -79,12 +80,12 @@ def try_stock_ner(db: Database, language: str, runner: Runner) -> str | None:
     return pipeline if is_known else None
 
 
-def link_sentences(db: Database, pipelines: Mapping[str, str | None], runner: Runner) -> None:
-    """Create the view `linked`, with a row for each distinct candidate."""
-    _link(db, "linked", f"{_DISTINCT} ORDER BY text", pipelines, runner)
+def link_sentences(db: Database, pipelines: Mapping[str, str | None], runner: Runner) -> list[Path]:
+    """Create the view `linked`, with a row for each distinct candidate, and return its files."""
+    return _link(db, "linked", f"{_DISTINCT} ORDER BY text", pipelines, runner)
 
 
-def _link(db: Database, view: str, sentences: str, pipelines: Mapping[str, str | None], runner: Runner) -> None:
+def _link(db: Database, view: str, sentences: str, pipelines: Mapping[str, str | None], runner: Runner) -> list[Path]:
     shards = []
     for language, pipeline in pipelines.items():
         linker = _Linker(language, pipeline, pipeline_fingerprint(pipeline))
@@ -97,9 +98,11 @@ def _link(db: Database, view: str, sentences: str, pipelines: Mapping[str, str |
             shards.append((key, (linker, path)))
     try:
         title = "Linking" if view == "linked" else "Trying NER"
-        view_files(db, view, runner.run(title, _link_shard, shards, _LINKED).files)
+        files = runner.run(title, _link_shard, shards, _LINKED).files
     finally:
         _finder.cache_clear()
+    view_files(db, view, files)
+    return files
 
 
 @functools.lru_cache(maxsize=1)
