@@ -4,7 +4,7 @@ from .commands.exporting import export as export
 from .commands.importing import import_files as import_files
 from .commands.inviting import invite as invite
 from .commands.offering import offer_candidates as offer_candidates
-from .judgments.mace import Judgments as Judgments
+from .judgments.indexed import Judgments as Judgments
 from .judgments.mace import fit_mace as fit_mace
 from .judgments.reading import read_judgments as read_judgments
 from .project.advice import next_steps as next_steps

@@ -13,8 +13,9 @@ import numpy as np
 from ...common.errors import UserError
 from ...common.output import check_replaceable
 from ...common.tables import write_table
+from ..judgments.indexed import Judgments
 from ..judgments.judgment_file import JudgmentFile
-from ..judgments.mace import Judgments, MaceFit, fit_mace
+from ..judgments.mace import MaceFit, fit_mace
 from ..judgments.reading import read_controls, read_judgments
 from ..settings import MaceSettings
 from ..sheets import delimiter_of, save_table, saving

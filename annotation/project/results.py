@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..items import Item
-from ..judgments.mace import Judgments, fit_mace
+from ..judgments.indexed import Judgments
+from ..judgments.mace import fit_mace
 from ..settings import Aggregation
 from .database import Project
 from .progress import annotator_summaries
