@@ -12,10 +12,10 @@ from .project.progress import STATES as STATES
 from .project.progress import status as status
 from .settings import CandidateSettings as CandidateSettings
 from .settings import CreateSettings as CreateSettings
-from .settings import ExportSettings as ExportSettings
-from .settings import ImportSettings as ImportSettings
 from .settings import InviteSettings as InviteSettings
 from .settings import MaceSettings as MaceSettings
+from .settings import ProjectExportSettings as ProjectExportSettings
+from .settings import ProjectImportSettings as ProjectImportSettings
 from .settings import ServeSettings as ServeSettings
 from .settings import StatusSettings as StatusSettings
 from .web.serving import serve as serve

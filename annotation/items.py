@@ -11,7 +11,7 @@ from ..common.tables import tidy
 from ..dataset_script.importers import TAGS, parse_tags
 
 
-class Sentence(NamedTuple):
+class MarkedSentence(NamedTuple):
     text: str
     head: Sequence[int]
     tail: Sequence[int]
@@ -43,7 +43,7 @@ class Item:
     head: str
     relation: str
     tail: str
-    sentences: Sequence[Sentence] = ()
+    sentences: Sequence[MarkedSentence] = ()
     origin: dict[str, Any] = field(default_factory=dict)  # what the export needs, and no annotator sees
 
     @property
@@ -58,7 +58,7 @@ class Item:
     @classmethod
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
-        return cls(**fields | {"sentences": [Sentence(*sentence) for sentence in fields["sentences"]]})
+        return cls(**fields | {"sentences": [MarkedSentence(*sentence) for sentence in fields["sentences"]]})
 
 
 class Draw(NamedTuple):
@@ -73,8 +73,8 @@ class Draw(NamedTuple):
 
 def choose_language(
     sentences: Sequence[dict[str, Any]], languages: Sequence[str], chance: random.Random
-) -> tuple[str, list[Sentence]]:
+) -> tuple[str, list[MarkedSentence]]:
     """One of the wanted languages that the sentences are in, at random, and those in it."""
     present = sorted({sentence["language"] for sentence in sentences})
     language = chance.choice([code for code in present if code in languages or not languages])
-    return language, [Sentence.of(sentence) for sentence in sentences if sentence["language"] == language]
+    return language, [MarkedSentence.of(sentence) for sentence in sentences if sentence["language"] == language]

@@ -33,7 +33,7 @@ class Aggregation(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout(Settings):
+class JudgmentLayout(Settings):
     """How a file of judgments is laid out, where that is not evident."""
 
     format: str | None = option(None, help="one judgment a row, or MACE's matrix", choices=("long", "matrix"))
@@ -43,7 +43,7 @@ class Layout(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class MaceSettings(Layout, Aggregation):
+class MaceSettings(JudgmentLayout, Aggregation):
     """Find each item's likeliest label, and each annotator's competence, from redundant judgments."""
 
     judgments: str | Path = option(help="long CSV or JSON Lines, a matrix, or a Figure Eight report", positional=True)
@@ -139,7 +139,7 @@ class CandidateSettings(ProjectSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ImportSettings(Layout, ProjectSettings):
+class ProjectImportSettings(JudgmentLayout, ProjectSettings):
     """Add or withdraw gold items, or add instructions or judgments that were collected elsewhere."""
 
     judgments: str | Path | None = option(
@@ -155,7 +155,7 @@ class ImportSettings(Layout, ProjectSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExportSettings(Aggregation, ProjectSettings):
+class ProjectExportSettings(Aggregation, ProjectSettings):
     """Aggregate the trusted judgments with MACE, and write the verified data and its statistics."""
 
     out: str | Path = option(help="the folder to write", metavar="DIR")

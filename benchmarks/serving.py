@@ -25,13 +25,13 @@ from .processes import run_disrex
 _SENTENCE = "Ulm is a town in Germany."
 
 
-class Run(NamedTuple):
+class TimedFacts(NamedTuple):
     wall: float
     cpu: float
     facts: list[Fact]
 
 
-def run_command(model: str, texts: list[str], options: list[str]) -> Run:
+def run_command(model: str, texts: list[str], options: list[str]) -> TimedFacts:
     """Less the cost of a run on one sentence."""
     with scratch() as folder:
         path, out, usages = folder / "text.jsonl", folder / "found.jsonl", []
@@ -39,10 +39,11 @@ def run_command(model: str, texts: list[str], options: list[str]) -> Run:
             path.write_text("".join(json.dumps({"text": text}) + "\n" for text in own))
             usages.append(run_disrex("extract", model, "--text", f"en={path}", "--out", out, *options)[1])
         start, whole = usages
-        return Run(whole.wall - start.wall, whole.cpu - start.cpu, list(map(json.loads, out.read_bytes().splitlines())))
+        facts = [json.loads(line) for line in out.read_bytes().splitlines()]
+        return TimedFacts(whole.wall - start.wall, whole.cpu - start.cpu, facts)
 
 
-def run_server(model: str, texts: list[str], options: list[str], clients: int) -> Run:
+def run_server(model: str, texts: list[str], options: list[str], clients: int) -> TimedFacts:
     """Each request holds one document. The clients' own CPU time is left out."""
     command = [Path(sys.executable).with_name("disrex"), "serve", model, "--port", "0", *options]
     with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as server, ThreadPoolExecutor(clients) as pool:
@@ -51,7 +52,7 @@ def run_server(model: str, texts: list[str], options: list[str], clients: int) -
             post(_SENTENCE)
             started, cpu = time.perf_counter(), sum(server.cpu_times()[:2])
             facts = list(itertools.chain.from_iterable(pool.map(post, texts)))
-            return Run(time.perf_counter() - started, sum(server.cpu_times()[:2]) - cpu, facts)
+            return TimedFacts(time.perf_counter() - started, sum(server.cpu_times()[:2]) - cpu, facts)
         finally:
             server.terminate()
 

@@ -47,22 +47,25 @@ def _status(as_json: bool, **given: Any) -> str:
 
 
 def _import(**given: Any) -> str:
-    counts = annotation.import_files(annotation.ImportSettings(**given))
+    counts = annotation.import_files(annotation.ProjectImportSettings(**given))
     return f"{table(list(counts.items()))}\n\n{_status(as_json=False, project=given['project'])}"
 
 
 def _export(as_json: bool, **given: Any) -> str:
-    summary = annotation.export(annotation.ExportSettings(**given))
+    summary = annotation.export(annotation.ProjectExportSettings(**given))
     if as_json:
         return json.dumps(summary)
     lines = [f"Labelled {summary['labelled']:,} of {summary['items']:,} items."]
-    if unfinished := summary["items"] - summary["labelled"] - summary["tied"]:
+    unfinished = summary["items"] - summary["labelled"] - summary["tied"]
+    if unfinished:
         needed = summary["min_judgments"]
         lines.append(f"Unlabelled, with fewer than {needed} trusted judgments: {unfinished:,}. See --min-judgments.")
     if summary["tied"]:
         lines.append(f"Unlabelled, with tied judgments: {summary['tied']:,}. One more person can settle each.")
     for key, title in _SHARES.items():
-        if (found := summary.get(key)) and (key, summary["kind"]) != ("accepted", "bags"):  # labels and guesses mixed
+        found = summary.get(key)
+        is_mixed = key == "accepted" and summary["kind"] == "bags"  # of distant labels and models' guesses
+        if found and not is_mixed:
             low, high = found["interval"]
             counts = f"{found['count']:,} of {found['of']:,}"
             lines.append(f"{title}: {found['share']:.1%} ({counts}; 95% interval {low:.1%} to {high:.1%})")
@@ -107,7 +110,8 @@ def _status_summary(status: Mapping[str, Any], project: str) -> str:
         parts.append(table([["annotator", "state", "quiz", "hidden gold", "judgments"], *rows]))
     if any(person["state"] == "tainted" for person in status["annotators"]):
         parts.append(f"Tainted: {annotation.STATES['tainted']}")
-    if sheet := status.get("gold_sheet"):
+    sheet = status.get("gold_sheet")
+    if sheet:
         sizes = ", ".join(f"{count:,} in {language}" for language, count in status["candidates"].items())
         parts.append(f"Wrote {sheet}, with candidates for gold items: {sizes}.")
     parts += ["\n  ".join([text, *commands]) for text, commands in annotation.next_steps(status, project, sheet)]
@@ -123,8 +127,8 @@ COMMANDS: Mapping[str, Command | Group] = {
             "invite": Command(annotation.InviteSettings, _invite),
             "serve": Command(annotation.ServeSettings, _serve),
             "status": Command(annotation.StatusSettings, _status, has_json=True),
-            "import": Command(annotation.ImportSettings, _import),
-            "export": Command(annotation.ExportSettings, _export, has_json=True),
+            "import": Command(annotation.ProjectImportSettings, _import),
+            "export": Command(annotation.ProjectExportSettings, _export, has_json=True),
         },
     ),
     "mace": Command(annotation.MaceSettings, _mace),

@@ -66,11 +66,13 @@ def compare(systems: Sequence[System], split: GoldSplit, draws: int, seed: int) 
 
 def _check(settings: EvaluateSettings, files: Sequence[str | Path], folders: Mapping[str | Path, Path]) -> None:
     """Every mistake that can be seen now is reported before the slow work."""
-    if empty := [name for name, folder in folders.items() if not (folder / "config.json").is_file()]:
+    empty = [name for name, folder in folders.items() if not (folder / "config.json").is_file()]
+    if empty:
         raise UserError(f"{empty[0]} is not a trained disrex model: it has no config.json.")
     if settings.report:
         check_replaceable(Path(settings.report), REPORT_SIGNATURE, "report")
-    if saved := settings.save_predictions and Path(settings.save_predictions):
+    if settings.save_predictions:
+        saved = Path(settings.save_predictions)
         if saved.suffix.lower() not in ("", ".jsonl", ".ndjson", ".json"):
             raise UserError(f"--save-predictions writes JSON Lines, so name a .jsonl file, not {saved}.")
         check_replaceable(saved, PREDICTIONS_SIGNATURE, "file of disrex's predictions")

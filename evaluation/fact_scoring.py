@@ -11,7 +11,7 @@ from ..common.extracted import read_facts
 from ..common.pipes import rereadable
 from ..dataset_script.kb import KbSettings
 from ..modeling.merging import spelling
-from .facts import MISTAKES, Fact, Gold, Verdict
+from .facts import MISTAKES, CheckedFact, Fact, Gold
 from .gold_files import read_gold
 
 _SHOWN = 10  # mistakes of each kind
@@ -22,11 +22,22 @@ def evaluate_facts(
 ) -> dict[str, Any]:
     """Score a file that `disrex extract` wrote, against a table of facts or labelled documents.
 
-    Returns `precision`, `recall` and `f1`, the same under `relations` for each, the ranking's average precision as
-    `ap`, and under `mistakes` the number and the worst examples of each kind.
+    Args:
+        found: JSON Lines or CSV, with `head`, `relation` and `tail`, and optionally `score`.
+        gold: The true facts, in any form that `--kb` or `disrex import` reads, or labelled documents.
+        threshold: Facts that score less are left out.
+        reading: How to read a table of true facts, such as which column is which.
 
-    >>> evaluate_facts("found.jsonl", "labelled.jsonl")["f1"]
-    0.41
+    Returns:
+        The numbers of extracted `facts` and of `gold` ones, `precision`, `recall` and `f1`, and the same for each of
+        the `relations`. `ap` is the ranking's average precision. `mistakes` has the `count` and the ten worst
+        `examples` of each kind: repeated, reversed, wrong_relation, unrelated, unknown_entity and missed.
+
+    For a file that holds one of two true facts, and nothing else:
+
+    >>> scores = evaluate_facts("found.jsonl", "facts.csv")
+    >>> scores["precision"], scores["recall"], scores["mistakes"]["missed"]["count"]
+    (1.0, 0.5, 1)
     """
     if not rereadable(Path(found)).is_file():
         raise UserError(f"{found} is no file. --gold scores a file of facts, which `disrex extract --out` writes.")
@@ -35,11 +46,11 @@ def evaluate_facts(
     relations = {spelling(fact.relation) for fact in truth.facts.values()}
     if len(relations) == 1:  # labels for one relation say nothing of the others
         facts = [fact for fact in facts if spelling(fact["relation"]) in relations]
-    verdicts = list(truth.judge(facts))
-    return _rates(verdicts, len(truth.facts)) | {
-        "ap": _average_precision(verdicts, len(truth.facts)),
-        "relations": _by_relation(verdicts, truth),
-        "mistakes": _mistakes(verdicts, truth),
+    checks = list(truth.judge(facts))
+    return _rates(checks, len(truth.facts)) | {
+        "ap": _average_precision(checks, len(truth.facts)),
+        "relations": _by_relation(checks, truth),
+        "mistakes": _mistakes(checks, truth),
     }
 
 
@@ -63,36 +74,36 @@ def _read(path: Path) -> Iterator[Fact]:
         yield fact
 
 
-def _rates(verdicts: Sequence[Verdict], relevant: int) -> dict[str, Any]:
+def _rates(checks: Sequence[CheckedFact], relevant: int) -> dict[str, Any]:
     """One fact can state two true ones, where two entities share a name. So the two counts may differ."""
-    precision = sum(not verdict.mistake for verdict in verdicts) / max(1, len(verdicts))
-    recall = sum(len(verdict.found) for verdict in verdicts) / max(1, relevant)
+    precision = sum(not check.mistake for check in checks) / max(1, len(checks))
+    recall = sum(len(check.found) for check in checks) / max(1, relevant)
     f1 = 2 * precision * recall / (precision + recall or 1)
-    return {"facts": len(verdicts), "gold": relevant, "precision": precision, "recall": recall, "f1": f1}
+    return {"facts": len(checks), "gold": relevant, "precision": precision, "recall": recall, "f1": f1}
 
 
-def _average_precision(verdicts: Sequence[Verdict], relevant: int) -> float:
+def _average_precision(checks: Sequence[CheckedFact], relevant: int) -> float:
     right, area = 0, 0.0
-    for rank, verdict in enumerate(verdicts, start=1):
-        right += not verdict.mistake
-        area += len(verdict.found) * right / rank
+    for rank, check in enumerate(checks, start=1):
+        right += not check.mistake
+        area += len(check.found) * right / rank
     return area / relevant
 
 
-def _by_relation(verdicts: Sequence[Verdict], gold: Gold) -> dict[str, dict[str, Any]]:
+def _by_relation(checks: Sequence[CheckedFact], gold: Gold) -> dict[str, dict[str, Any]]:
     """From the most frequent down, under the true facts' spelling."""
-    names = {spelling(verdict.fact["relation"]): verdict.fact["relation"] for verdict in verdicts}
+    names = {spelling(check.fact["relation"]): check.fact["relation"] for check in checks}
     names |= {spelling(fact.relation): fact.relation for fact in gold.facts.values()}
     sizes = Counter(spelling(fact.relation) for fact in gold.facts.values())
-    own: dict[str, list[Verdict]] = {key: [] for key in sorted(names, key=lambda key: (-sizes[key], key))}
-    for verdict in verdicts:
-        own[spelling(verdict.fact["relation"])].append(verdict)
+    own: dict[str, list[CheckedFact]] = {key: [] for key in sorted(names, key=lambda key: (-sizes[key], key))}
+    for check in checks:
+        own[spelling(check.fact["relation"])].append(check)
     return {names[key]: _rates(own[key], sizes[key]) for key in own}
 
 
-def _mistakes(verdicts: Sequence[Verdict], gold: Gold) -> dict[str, dict[str, Any]]:
-    wrong = {kind: [verdict.fact for verdict in verdicts if verdict.mistake == kind] for kind in MISTAKES}
-    found = set().union(*(verdict.found for verdict in verdicts))
+def _mistakes(checks: Sequence[CheckedFact], gold: Gold) -> dict[str, dict[str, Any]]:
+    wrong = {kind: [check.fact for check in checks if check.mistake == kind] for kind in MISTAKES}
+    found = set().union(*(check.found for check in checks))
     wrong["missed"] = [
         {"head": fact.head.names[0], "relation": fact.relation, "tail": fact.tail.names[0]}
         for key, fact in gold.facts.items()

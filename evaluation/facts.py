@@ -24,7 +24,7 @@ class GoldFact(NamedTuple):
         return self.head.id, spelling(self.relation), self.tail.id
 
 
-class Verdict(NamedTuple):
+class CheckedFact(NamedTuple):
     fact: Fact
     found: set[Hashable]  # the true facts that it is the first to state
     mistake: str | None  # where there are none
@@ -52,7 +52,7 @@ class Gold:
                 self._by_names.setdefault(pair, {}).setdefault(spelling(fact.relation), set()).add(fact.id)
                 self._names.update(pair)
 
-    def judge(self, facts: Iterable[Fact]) -> Iterator[Verdict]:
+    def judge(self, facts: Iterable[Fact]) -> Iterator[CheckedFact]:
         """From the best score down. A fact goes by its head and tail, and by the mentions in its evidence."""
         found: set[Hashable] = set()
         for fact in sorted(facts, key=lambda fact: -fact["score"]):
@@ -60,7 +60,10 @@ class Gold:
             stated = self._between(heads, tails).get(relation, set())
             new = stated - found
             found |= new
-            yield Verdict(fact, new, None if new else "repeated" if stated else self._mistake(heads, relation, tails))
+            if new:
+                yield CheckedFact(fact, new, None)
+            else:
+                yield CheckedFact(fact, new, "repeated" if stated else self._mistake(heads, relation, tails))
 
     def _between(self, heads: set[str], tails: set[str]) -> dict[str, set[Hashable]]:
         relations: dict[str, set[Hashable]] = {}

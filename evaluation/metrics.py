@@ -49,12 +49,18 @@ class Curve(NamedTuple):
 
 
 def bag_metrics(scores: ArrayLike, gold: ArrayLike, threshold: float = 0.5) -> dict[str, float]:
-    """AUC, F1 and P@N. Both arrays are bags x relations, with NA in column 0; `gold` holds 0 and 1.
+    """Compare a model's scores with the true labels.
 
-    A cell with a score of minus infinity is never predicted.
+    Args:
+        scores: Bags x relations, with NA in column 0. A cell with a score of minus infinity is never predicted.
+        gold: The same shape, with 1 where a bag has the relation and 0 elsewhere.
+        threshold: A cell is predicted if its score reaches this.
 
-    >>> bag_metrics([[0.1, 0.9, 0.2], [0.8, 0.1, 0.3]], [[0, 1, 0], [1, 0, 0]])["auc"]
-    1.0
+    Returns:
+        The metrics below, and `p@100` to `p@2000` where there are that many cells.
+
+    >>> bag_metrics([[0.1, 0.9, 0.2], [0.8, 0.1, 0.3]], [[0, 1, 0], [1, 0, 0]])
+    {'auc': 1.0, 'micro_f1': 1.0, 'best_micro_f1': 1.0, 'macro_f1': 1.0, 'precision': 1.0, 'recall': 1.0}
     """
     cells, truth = _cells(scores, gold)
     curve = Curve.of(cells, truth)

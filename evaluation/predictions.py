@@ -68,7 +68,8 @@ def read_system(path: Path, split: GoldSplit) -> System:
         logger.warning(
             "%s: %s predictions are about %s that the split lacks, and are left out.", path, f"{count:,}", what
         )
-    if missing := int((own == NO_SCORE).all(axis=1).sum()):
+    missing = int((own == NO_SCORE).all(axis=1).sum())
+    if missing:
         logger.warning("%s has no scores for %s bags, so their facts count as missed.", path, f"{missing:,}")
     return System(str(path), threshold, scores)
 

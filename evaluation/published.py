@@ -51,7 +51,8 @@ def paper_figures(parts: Sequence[tuple[np.ndarray, np.ndarray, float]]) -> Figu
     The paper's micro-F1 is the best on the curve, and its macro-F1 counts NA, where there is one, as a score of 0.
     """
     scores, gold = (np.concatenate([part[field] for part in parts]) for field in (0, 1))
-    if not (present := int(gold[:, 1:].any(axis=0).sum())):
+    present = int(gold[:, 1:].any(axis=0).sum())
+    if not present:
         return None
     ranked = bag_metrics(scores, gold)
     decided = bag_metrics(np.concatenate([own >= threshold for own, _, threshold in parts]), gold)

@@ -41,7 +41,8 @@ def systems_of(results: Results) -> dict[str, Results]:
     systems = [results, *results["others"]]
     paths = [PurePath(system["name"]).parts or (".",) for system in systems]
     for length in range(1, max(map(len, paths)) + 1):
-        if len(set(names := ["/".join(parts[-length:]) for parts in paths])) == len(systems):
+        names = ["/".join(parts[-length:]) for parts in paths]
+        if len(set(names)) == len(systems):
             return dict(zip(names, systems, strict=True))
     return {f"{number}: {system['name']}": system for number, system in enumerate(systems, 1)}
 
@@ -135,7 +136,8 @@ def verdicts(results: Results) -> list[str]:
                 f"Nobody judged {system['unjudged']:,} predictions of {name}, which can flatter its scores. "
                 f"If unjudged cells are false, its AUC is {least['auc']:.3f} and its micro-F1 {least['micro_f1']:.3f}."
             )
-        if change := system.get("difference", {}).get("auc"):
+        change = system.get("difference", {}).get("auc")
+        if change:
             better, worse = (name, first) if change["value"] > 0 else (first, name)
             verdict = "is better than" if change["p_value"] < _SIGNIFICANT else "is not clearly better than"
             lines.append(f"By AUC, {better} {verdict} {worse}.")

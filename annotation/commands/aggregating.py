@@ -25,6 +25,29 @@ logger = logging.getLogger(__name__)
 
 def aggregate(settings: MaceSettings) -> dict[str, Any]:
     """Write each item's label and posteriors, and return a summary."""
+    _check_outputs(settings)
+    read = read_judgments(Path(settings.judgments), settings)
+    judgments = Judgments.of(read.triples, read.controls | _controls(settings, read))
+    _describe(read, judgments)
+    fit = fit_mace(judgments, settings)
+
+    kept = fit.most_certain(settings.threshold)
+    with saving(Path(settings.out)) if settings.out else contextlib.nullcontext(sys.stdout) as file:
+        _write_labels(file, judgments, fit, kept, delimiter_of(Path(settings.out or "")))
+    if settings.competence:
+        _write_competence(Path(settings.competence), judgments, fit)
+    return {
+        "items": len(judgments.items),
+        "labelled": int(kept.sum()),
+        "controls": int((judgments.controls >= 0).sum()),
+        "workers": len(judgments.workers),
+        "judgments": len(judgments.item),
+        "tainted": read.tainted.total(),
+        "log_likelihood": fit.log_likelihood,
+    }
+
+
+def _check_outputs(settings: MaceSettings) -> None:
     files = [Path(name).resolve() for name in (settings.judgments, settings.controls) if name]
     for name in filter(None, (settings.out, settings.competence)):
         if Path(name).resolve() in files:
@@ -37,34 +60,18 @@ def aggregate(settings: MaceSettings) -> dict[str, Any]:
         if name:
             check_replaceable(Path(name), delimiter_of(Path(name)).join(start), "result of MACE")
 
-    read = read_judgments(Path(settings.judgments), settings)
-    judgments = Judgments.of(read.triples, read.controls | _controls(settings, read))
-    if repeated := len(read.triples) - len(judgments.item):
-        logger.warning("%d judgments repeat a worker on an item. The first of each is kept.", repeated)
-    uses = dict(zip(judgments.labels, np.bincount(judgments.label, minlength=len(judgments.labels)), strict=True))
-    logger.info("Labels: %s", ", ".join(f"{label} ({count:,})" for label, count in uses.items()))  # shows a stray one
-    if unused := [label for label, count in uses.items() if not count]:
-        logger.warning("No annotator gave these labels of the controls: %s.", ", ".join(unused))
-    fit = fit_mace(judgments, settings)
 
-    kept = fit.most_certain(settings.threshold)
-    with saving(Path(settings.out)) if settings.out else contextlib.nullcontext(sys.stdout) as file:
-        _write_labels(file, judgments, fit, kept, delimiter_of(Path(settings.out or "")))
-    if settings.competence:
-        agreeing = np.bincount(judgments.worker, judgments.label == fit.labels[judgments.item])
-        counts = np.bincount(judgments.worker)
-        columns = judgments.workers, fit.competence.round(6).tolist(), (agreeing / counts).round(6).tolist(), counts
-        header = ["worker", "competence", "agreement", "judgments"]
-        save_table(Path(settings.competence), header, zip(*columns, strict=True))
-    return {
-        "items": len(judgments.items),
-        "labelled": int(kept.sum()),
-        "controls": int((judgments.controls >= 0).sum()),
-        "workers": len(judgments.workers),
-        "judgments": len(judgments.item),
-        "tainted": read.tainted.total(),
-        "log_likelihood": fit.log_likelihood,
-    }
+def _describe(read: JudgmentFile, judgments: Judgments) -> None:
+    """Log what was read, so that a stray label shows."""
+    repeated = len(read.triples) - len(judgments.item)
+    if repeated:
+        logger.warning("%d judgments repeat a worker on an item. The first of each is kept.", repeated)
+    counts = np.bincount(judgments.label, minlength=len(judgments.labels))
+    uses = dict(zip(judgments.labels, counts, strict=True))
+    logger.info("Labels: %s", ", ".join(f"{label} ({count:,})" for label, count in uses.items()))
+    unused = [label for label, count in uses.items() if not count]
+    if unused:
+        logger.warning("No annotator gave these labels of the controls: %s.", ", ".join(unused))
 
 
 def _controls(settings: MaceSettings, read: JudgmentFile) -> dict[str, str]:
@@ -80,6 +87,14 @@ def _controls(settings: MaceSettings, read: JudgmentFile) -> dict[str, str]:
     return controls
 
 
+def _write_competence(path: Path, judgments: Judgments, fit: MaceFit) -> None:
+    agrees = judgments.label == fit.labels[judgments.item]
+    counts = np.bincount(judgments.worker)
+    agreement = np.bincount(judgments.worker, weights=agrees) / counts
+    columns = judgments.workers, fit.competence.round(6).tolist(), agreement.round(6).tolist(), counts
+    save_table(path, ["worker", "competence", "agreement", "judgments"], zip(*columns, strict=True))
+
+
 def _write_labels(file: TextIO, judgments: Judgments, fit: MaceFit, kept: np.ndarray, delimiter: str) -> None:
     """The posteriors are most of the cells, and few differ: each is formatted once, and joined to the others' lines."""
     names = [*judgments.labels, ""]
@@ -91,7 +106,8 @@ def _write_labels(file: TextIO, judgments: Judgments, fit: MaceFit, kept: np.nda
         np.where(judgments.controls >= 0, "true", "false").tolist(),
     )
     header = ["item", "label", "confidence", "entropy", "control", *(f"p_{label}" for label in judgments.labels)]
-    write_table(others := io.StringIO(), header, zip(*columns, strict=True), delimiter)
+    others = io.StringIO()
+    write_table(others, header, zip(*columns, strict=True), delimiter)
     first, *lines = others.getvalue().splitlines()  # no name holds a line break, once tidied
     file.write(f"{first}\r\n")
     cell = functools.cache(lambda millionths: f"{delimiter}{millionths / 1e6}")

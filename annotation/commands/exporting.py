@@ -13,14 +13,14 @@ from ..items import Item
 from ..project.database import Project
 from ..project.gold_sheet import ITEM_COLUMNS, gold_cells, item_cells
 from ..project.results import Verdict, VerifiedBag, decide, finished_bags, label_noise, share
-from ..settings import ExportSettings
+from ..settings import ProjectExportSettings
 from ..sheets import FOR_EXCEL, save_table
 
 EXPORT = FolderKind("annotation export", "disrex_annotation.json", version=1)
 _DATASET = "dataset"  # in a folder of its own, so that pushing it publishes no annotator's name
 
 
-def export(settings: ExportSettings) -> dict[str, Any]:
+def export(settings: ProjectExportSettings) -> dict[str, Any]:
     """Write the folder `settings.out`, and return the summary that is saved in it."""
     folder = Path(settings.out)
     with Project(settings.project) as project, claim(folder, EXPORT) as output, output.staging() as staged:
@@ -62,7 +62,8 @@ def export(settings: ExportSettings) -> dict[str, Any]:
 def _keep_edited(folder: Path, staged: Path, digests: dict[str, str]) -> None:
     """A table that the organiser has written in moves to a name beside it."""
     for table in staged.iterdir():
-        if (old := folder / table.name).is_file() and file_digest(old) != digests.get(table.name):
+        old = folder / table.name
+        if old.is_file() and file_digest(old) != digests.get(table.name):
             with replacing(old, keep_earlier=True) as new:
                 shutil.copyfile(table, new)
 
@@ -76,13 +77,18 @@ def _write_bags(project: Project, bags: Sequence[VerifiedBag], summary: dict[str
 
 def _write_pairs(accepted: Sequence[Item], language: str, folder: Path) -> str:
     rows = [(item.head, item.tail, item.relation) for item in accepted if item.language == language]
-    save_table(path := folder / f"en-{language}.tsv", ["english", "translation", "relation"], sorted(rows))
+    path = folder / f"en-{language}.tsv"
+    save_table(path, ["english", "translation", "relation"], sorted(rows))
     return path.name
 
 
 def _write_facts(accepted: Sequence[Item], folder: Path) -> str:
-    rows = {(i.head, i.relation, i.tail, *(str(i.origin[id] or "") for id in ("head_id", "tail_id"))) for i in accepted}
-    save_table(path := folder / "facts.csv", ["head", "relation", "tail", "head_id", "tail_id"], sorted(rows))
+    rows = set()
+    for item in accepted:
+        ids = [str(item.origin[key] or "") for key in ("head_id", "tail_id")]
+        rows.add((item.head, item.relation, item.tail, *ids))
+    path = folder / "facts.csv"
+    save_table(path, ["head", "relation", "tail", "head_id", "tail_id"], sorted(rows))
     return path.name
 
 
@@ -124,10 +130,10 @@ def _write_judgments(project: Project, path: Path) -> None:
 
 
 def _write_labels(verdicts: Sequence[Verdict], path: Path) -> None:
-    rows = (
-        [number, _word(holds), _rounded(p), judgments, _word(is_gold), i.language, i.head, i.relation, i.tail]
-        for number, i, holds, p, judgments, is_gold in verdicts
-    )
+    rows = []
+    for number, item, holds, p_true, judgments, is_gold in verdicts:
+        statement = item.language, item.head, item.relation, item.tail
+        rows.append([number, _word(holds), _rounded(p_true), judgments, _word(is_gold), *statement])
     save_table(path, ["item", "label", "p_true", "judgments", "gold", "language", "head", "relation", "tail"], rows)
 
 

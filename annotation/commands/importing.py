@@ -14,10 +14,10 @@ from ..project.instruction_files import load_instructions
 from ..project.protocol import record
 from ..project.trust import review_all
 from ..project.twins import fold_twins
-from ..settings import ImportSettings
+from ..settings import ProjectImportSettings
 
 
-def import_files(settings: ImportSettings) -> dict[str, int]:
+def import_files(settings: ProjectImportSettings) -> dict[str, int]:
     """Add all of the files or, if one has a fault, nothing. Returns what became of their rows."""
     counts: Counter[str] = Counter()
     read = read_judgments(Path(settings.judgments), settings, own_ids=True) if settings.judgments else None

@@ -1,6 +1,5 @@
 """`disrex annotate invite`: annotators' private links."""
 
-import ipaddress
 import json
 import logging
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 
 from ...common.errors import UserError
 from ...common.languages import language_code
+from ...common.listening import is_loopback
 from ...common.tables import tidy
 from ..project.database import Project, new_token
 from ..settings import InviteSettings, ServeSettings
@@ -35,7 +35,8 @@ def invite(settings: InviteSettings) -> list[dict[str, Any]]:
 def project_languages(project: Project, given: Sequence[str]) -> list[str]:
     """The codes of the languages given, all of which the project must have."""
     languages = list(dict.fromkeys(map(language_code, given)))
-    if unknown := [code for code in languages if code not in project.languages]:
+    unknown = [code for code in languages if code not in project.languages]
+    if unknown:
         raise UserError(f"The project has no items in {unknown[0]}. It has: {', '.join(project.languages)}.")
     return languages
 
@@ -44,16 +45,10 @@ def base_url(project: Project, given: str | None) -> str:
     """The public address, which is remembered; without one, where the project was last served."""
     if given:
         project.set("base_url", given.rstrip("/"))
-        if (url := urlsplit(given)).scheme == "http" and not is_loopback(url.hostname or ""):
+        url = urlsplit(given)
+        if url.scheme == "http" and not is_loopback(url.hostname or ""):
             logger.warning("Over http://, anyone on the network can read the links. Use an HTTPS proxy.")
     return project.get("base_url") or project.get("local_url") or f"http://{ServeSettings.host}:{ServeSettings.port}"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _invite(project: Project, name: str, languages: list[str], renew: bool) -> int:

@@ -16,8 +16,10 @@ def read_matrix(path: Path, trusted: bool) -> JudgmentFile:
     """Items and workers are numbered from 0. Unless it is `trusted` to be a matrix, a doubtful file is refused."""
     with open_text(path) as text:
         lines = list(text)
-    read, delimiter = JudgmentFile(path, is_matrix=True), max(",\t;", key="".join(lines).count)
-    label, has_gaps = functools.cache(read.label), False
+    read = JudgmentFile(path, is_matrix=True)
+    delimiter = max(",\t;", key="".join(lines).count)
+    label = functools.cache(read.label)
+    has_gaps = False
     for line, cells in read_cells(path, lines, delimiter):
         item = str(line - 1)
         given = [(item, str(place), label(cell)) for place, cell in enumerate(cells) if cell and label(cell)]
@@ -36,10 +38,10 @@ def read_matrix(path: Path, trusted: bool) -> JudgmentFile:
             f"{path} has no header such as question,worker,answer, and does not look like a matrix, which holds "
             "nothing but labels. Give --item-column, --worker-column and --answer-column, or --format."
         )
-    blank = (n for n, line in enumerate(lines[: read.lines[-1]], 1) if line.isspace() and delimiter not in line)
-    if any(delimiter in line for line in lines) and (line := next(blank, None)):
+    blank = [n for n, line in enumerate(lines[: read.lines[-1]], 1) if line.isspace() and delimiter not in line]
+    if blank and any(delimiter in line for line in lines):
         raise UserError(
-            f"{path}, line {line}: a blank line shifts all later items. Delete it; or if it is an item without "
+            f"{path}, line {blank[0]}: a blank line shifts all later items. Delete it; or if it is an item without "
             "judgments, add --format matrix."
         )
     return read

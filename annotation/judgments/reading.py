@@ -12,7 +12,7 @@ from ...common.errors import UserError
 from ...common.files import open_text, plain_suffix
 from ...common.json_lines import read_json_lines
 from ...common.tables import Columns, NoHeaderError, read_table, tidy
-from ..settings import Layout
+from ..settings import JudgmentLayout
 from .judgment_file import JudgmentFile
 from .matrix import read_matrix
 
@@ -26,9 +26,9 @@ _TOP_LINES = 20
 Rows = Iterator[tuple[int, dict[str, str]]]
 
 
-def read_judgments(path: Path, layout: Layout | None = None, own_ids: bool = False) -> JudgmentFile:
+def read_judgments(path: Path, layout: JudgmentLayout | None = None, own_ids: bool = False) -> JudgmentFile:
     """Read any of the formats. A report's items go by `_unit_id`, or with `own_ids` by the ids uploaded with them."""
-    layout = layout or Layout()
+    layout = layout or JudgmentLayout()
     with open_text(path) as text:
         top = list(itertools.islice(filter(str.strip, text), _TOP_LINES))
     headers = [[tidy(cell).strip("\"'").strip().casefold() for cell in re.split("[,;\t]", line)] for line in top]
@@ -88,20 +88,22 @@ def _check_labels(read: JudgmentFile) -> None:
             )
 
 
-def _columns(path: Path, layout: Layout, header: list[str], own_ids: bool) -> Columns:
+def _columns(path: Path, layout: JudgmentLayout, header: list[str], own_ids: bool) -> Columns:
     """The names to look for. Ours are chosen so that they cannot take precedence over the user's."""
     is_report = "_worker_id" in header
     answers = (layout.answer_column,) if layout.answer_column else _ANSWER
     if is_report and not layout.answer_column:
         fields = [name for name in header if name and not name.startswith("_")]
-        guesses = [name for name in fields if f"{name}_gold" in fields], [*filter(_ANSWER.__contains__, fields)], fields
-        answers = next(filter(None, guesses), [])
+        with_gold = [name for name in fields if f"{name}_gold" in fields]
+        usual = [name for name in fields if name in _ANSWER]
+        answers = with_gold or usual or fields
         if len(answers) != 1:
             raise UserError(f"{path}: name the answers with --answer-column. The report has: {', '.join(fields)}.")
     if not is_report:
         present = {re.sub("[ -]", "_", cell) for cell in header}
         for role, names in (("item", _ITEM), ("worker", _WORKER), ("answer", _ANSWER)):
-            if len(rivals := [*filter(present.__contains__, names)]) > 1 and not getattr(layout, f"{role}_column"):
+            rivals = [name for name in names if name in present]
+            if len(rivals) > 1 and not getattr(layout, f"{role}_column"):
                 raise UserError(f"{path}: the {role} could be in {' or '.join(rivals)}. Choose with --{role}-column.")
     items = ("item", "item_id", "_unit_id", *_ITEM) if own_ids else ("_unit_id", *_ITEM)
     return {
@@ -123,14 +125,25 @@ def _json_rows(path: Path, columns: Columns) -> Rows:
     @functools.cache
     def places(keys: tuple[str, ...]) -> dict[str, str]:
         present = {key.casefold(): key for key in keys}
-        found = {name: [*filter(None, (present.get(n.casefold()) for n in (name, *columns[name])))] for name in columns}
-        return {name: matches[0] for name, matches in found.items() if matches}
+        found = {}
+        for name, others in columns.items():
+            for spelling in (name, *others):
+                if spelling.casefold() in present:
+                    found.setdefault(name, present[spelling.casefold()])
+        return found
 
     for line, record in read_json_lines(path):
         row = {name: record[key] for name, key in places(tuple(record)).items()}
-        if missing := [name.strip("<>") for name in list(columns)[:3] if name not in row]:
+        missing = [name.strip("<>") for name in list(columns)[:3] if name not in row]
+        if missing:
             raise UserError(f"{path}, line {line}: there is no {missing[0]}, only {', '.join(record)}.")
-        yield line, {name: v if isinstance(v, str) else "" if v is None else json.dumps(v) for name, v in row.items()}
+        yield line, {name: _as_cell(value) for name, value in row.items()}
+
+
+def _as_cell(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _read_long(path: Path, rows: Rows) -> JudgmentFile:
@@ -147,7 +160,9 @@ def _read_long(path: Path, rows: Rows) -> JudgmentFile:
             tainted, golden, missed = (bool(name(row.get(f, ""))) and boolean(row[f], path, line) for f in _FLAGS)
             if golden:
                 read.golden.add(item)
-                accepted = row.get("<gold>", "").strip().splitlines() or ([answer] * ("_missed" in row and not missed))
+                accepted = row.get("<gold>", "").strip().splitlines()
+                if not accepted and "_missed" in row and not missed:
+                    accepted = [answer]
                 if len(accepted) == 1:
                     read.controls[item] = label(accepted[0])
             if tainted:

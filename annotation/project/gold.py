@@ -40,7 +40,8 @@ def import_gold(project: Project, path: Path) -> dict[str, int]:
         review_all(project)
 
     gold = set(project.column("SELECT key FROM items WHERE gold NOT NULL"))
-    if kept := sum(item.key in gold for item in blank):
+    kept = sum(item.key in gold for item in blank)
+    if kept:
         logger.warning("%d blank rows are gold items, and stay so. To take one out, answer it with %s.", kept, WITHDRAW)
     counts = {"gold items": sum(answer is not None for answer in answers)}
     return counts | {"gold items withdrawn": withdrawn} if None in answers else counts

@@ -11,7 +11,7 @@ from ...common.cells import TRUTH_VALUES, boolean
 from ...common.errors import UserError
 from ...common.languages import language_code
 from ...common.tables import read_table, tidy
-from ..items import Item, Sentence
+from ..items import Item, MarkedSentence
 from ..sampling.word_pairs import pair_relation
 from ..sheets import FOR_EXCEL, save_table
 from .database import Project
@@ -58,8 +58,11 @@ def write_gold_sheet(path: Path, candidates: Sequence[Item], instructions: Instr
 
 def read_gold_sheet(path: Path, project: Project) -> tuple[list[GoldRow], list[Item]]:
     """The rows that have an answer, and the items of those that have none."""
-    optional = ["sentences"] * (project.kind == "pairs") + ["language"] * (len(project.languages) == 1)
-    relations, elsewhere = project.get("relations"), Counter()
+    optional = ["sentences"] if project.kind == "pairs" else []
+    if len(project.languages) == 1:
+        optional.append("language")
+    relations = project.get("relations")
+    elsewhere = Counter()
     rows, blank = [], []
     for line, row in read_table(path, _COLUMNS, optional=optional, verbatim=True):
         word = tidy(row["answer"]).casefold()
@@ -89,7 +92,7 @@ def _item(row: dict[str, str], project: Project, relations: Sequence[str]) -> It
     if project.kind == "pairs":
         relation = pair_relation(relation) or relation
     else:
-        sentences = [Sentence.from_marked(tidy(line)) for line in row["sentences"].splitlines() if line.strip()]
+        sentences = [MarkedSentence.from_marked(tidy(line)) for line in row["sentences"].splitlines() if line.strip()]
     if relation not in relations:
         raise ValueError(f"{relation!r} is none of the project's relations: {', '.join(relations)}")
     if not (head and tail and (sentences or project.kind == "pairs")):

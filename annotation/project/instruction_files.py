@@ -10,7 +10,7 @@ from ...common.errors import UserError
 from ...common.files import open_text
 from ...common.languages import language_code
 from ...common.statements import shipped_statements
-from ..items import Sentence
+from ..items import MarkedSentence
 
 logger = logging.getLogger(__name__)
 
@@ -20,20 +20,26 @@ def load_instructions(
 ) -> dict[str, Any]:
     """The table for `Instructions`, cut down to these relations. Without a `base`, the shipped one is taken."""
     base = base or _shipped(kind)
-    table = _overlay(base, added := _read(own) if own else {})
+    added = _read(own) if own else {}
+    table = _overlay(base, added)
     entries = {}
     for name in relations:
         entry = table["relations"].get(name, {})
-        if unknown := [part for part in entry.get("parts", ()) if part not in table["relations"]]:
-            raise UserError(f"{own}: {name} has the part {unknown[0]}, but there is no [relations.{unknown[0]}].")
-        entries |= {name: entry} | {part: table["relations"][part] for part in entry.get("parts", ())}
+        entries[name] = entry
+        for part in entry.get("parts", ()):
+            if part not in table["relations"]:
+                raise UserError(f"{own}: {name} has the part {part}, but there is no [relations.{part}].")
+            entries[part] = table["relations"][part]
 
-    if unused := [name for name in added.get("relations", ()) if name not in entries]:
+    unused = [name for name in added.get("relations", ()) if name not in entries]
+    if unused:
         logger.warning("%s explains relations that the project lacks: %s.", own, ", ".join(unused))
     advice = "Add some with `disrex annotate import --instructions FILE.toml`."
-    if vague := [name for name, entry in entries.items() if "statement" not in entry]:
+    vague = [name for name, entry in entries.items() if "statement" not in entry]
+    if vague:
         logger.warning("No instructions explain %s. %s", ", ".join(vague), advice)
-    if untranslated := [language for language in languages if language not in table["overview"]]:
+    untranslated = [language for language in languages if language not in table["overview"]]
+    if untranslated:
         logger.warning("No instructions are in %s. %s", ", ".join(untranslated), advice)
     return {"overview": table["overview"], "relations": entries}
 
@@ -76,7 +82,7 @@ def _relation(entry: Any, where: str) -> dict[str, Any]:
         example = entry.get(verdict, {})
         for code in () if "head" in example else example.keys() - {"why"}:
             try:
-                Sentence.from_marked(example[code])
+                MarkedSentence.from_marked(example[code])
             except ValueError as error:
                 raise ValueError(f"{where}.{verdict}.{code}: {error}; a word pair needs a head") from None
     return entry

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from babel import Locale
 
-from ..items import Item, Sentence
+from ..items import Item, MarkedSentence
 
 
 class Example(NamedTuple):
@@ -64,7 +64,7 @@ class Instructions:
             if "head" in example:
                 item = Item(code, example["head"], relation, example[code])
             else:
-                sentence = Sentence.from_marked(example[code])
+                sentence = MarkedSentence.from_marked(example[code])
                 head, tail = (sentence.text[start:end] for start, end in (sentence.head, sentence.tail))
                 item = Item(code, head, relation, tail, [sentence])
             yield Example(item, verdict == "holds", example.get("why", ""))

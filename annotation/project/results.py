@@ -1,9 +1,10 @@
 """What the crowd decided: labels, annotators' quality, and how noisy the distant labels were."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+from scipy.stats import binomtest
 
 from ..items import Item
 from ..judgments.indexed import Judgments
@@ -11,8 +12,6 @@ from ..judgments.mace import fit_mace
 from ..settings import Aggregation
 from .database import Project
 from .progress import annotator_summaries
-
-_Z = 1.959964  # of a 95% interval
 
 
 class Verdict(NamedTuple):
@@ -33,31 +32,22 @@ class VerifiedBag(NamedTuple):
     verdicts: list[Verdict]  # none for an NA bag that nobody was asked about
 
 
-class Results(NamedTuple):
+class Outcome(NamedTuple):
     verdicts: list[Verdict]  # one for each sampled item
     annotators: list[dict[str, Any]]
 
 
-def decide(project: Project, settings: Aggregation, min_judgments: int) -> Results:
+def decide(project: Project, settings: Aggregation, min_judgments: int) -> Outcome:
     """Run MACE on the trusted judgments, with all gold items as controls.
 
     MACE would break a tie by little more than which answer is the commoner, so a tied item gets no label.
     """
     answers = project.run("SELECT * FROM answers")
     trusted = [row for row in answers if row["trusted"]]
-    p_true: dict[int, float] = {}
-    competence: dict[int, float] = {}
-    if trusted:
-        judgments = Judgments.of(
-            [(str(row["item"]), str(row["annotator"]), str(row["answer"])) for row in trusted],
-            {str(row["item"]): str(row["gold"]) for row in trusted if row["gold"] is not None},
-        )
-        fit = fit_mace(judgments, settings)
-        true = fit.posteriors @ [label == "1" for label in judgments.labels]
-        p_true = dict(zip(map(int, judgments.items), true.tolist(), strict=True))
-        competence = dict(zip(map(int, judgments.workers), fit.competence.tolist(), strict=True))
+    p_true, competence = _fit(trusted, settings) if trusted else ({}, {})
 
-    counts, verdicts = Counter(row["item"] for row in trusted), []
+    counts = Counter(row["item"] for row in trusted)
+    verdicts = []
     for number, data, asked, gold, lean in project.run(
         """
         SELECT i.id, i.data, asked.id, asked.gold, asked.lean FROM items i
@@ -72,12 +62,25 @@ def decide(project: Project, settings: Aggregation, min_judgments: int) -> Resul
             holds = p > 0.5 if lean else None
         verdicts.append(Verdict(number, Item.from_json(data), holds, p, counts[asked], gold is not None))
 
-    ids, agreement = project.column("SELECT id FROM annotators ORDER BY id"), _agreement(answers, verdicts)
+    ids = project.column("SELECT id FROM annotators ORDER BY id")
+    agreement = _agreement(answers, verdicts)
     annotators = [
         summary | {"competence": competence.get(annotator)} | agreement[annotator]
         for annotator, summary in zip(ids, annotator_summaries(project), strict=True)
     ]
-    return Results(verdicts, annotators)
+    return Outcome(verdicts, annotators)
+
+
+def _fit(answers: Sequence[Any], settings: Aggregation) -> tuple[dict[int, float], dict[int, float]]:
+    """Each item's probability of being true, and each annotator's competence, by their ids."""
+    triples = [(str(row["item"]), str(row["annotator"]), str(row["answer"])) for row in answers]
+    controls = {str(row["item"]): str(row["gold"]) for row in answers if row["gold"] is not None}
+    judgments = Judgments.of(triples, controls)
+    fit = fit_mace(judgments, settings)
+    true = fit.posteriors @ [label == "1" for label in judgments.labels]
+    p_true = dict(zip(map(int, judgments.items), true.tolist(), strict=True))
+    competence = dict(zip(map(int, judgments.workers), fit.competence.tolist(), strict=True))
+    return p_true, competence
 
 
 def finished_bags(verdicts: Sequence[Verdict], unasked: Sequence[Item]) -> list[VerifiedBag]:
@@ -86,7 +89,8 @@ def finished_bags(verdicts: Sequence[Verdict], unasked: Sequence[Item]) -> list[
     for verdict in verdicts:
         asked.setdefault(verdict.item.origin["bag"], VerifiedBag(verdict.item, [])).verdicts.append(verdict)
     bags = [bag for bag in asked.values() if all(verdict.holds is not None for verdict in bag.verdicts)]
-    total, done = (Counter(bag.shown.language for bag in some) for some in (asked.values(), bags))
+    total = Counter(bag.shown.language for bag in asked.values())
+    done = Counter(bag.shown.language for bag in bags)
     for language in {item.language for item in unasked}:
         own = [item for item in unasked if item.language == language]
         finished = done[language] / total[language] if total[language] else done.total() / total.total()
@@ -98,7 +102,8 @@ def label_noise(bags: Sequence[VerifiedBag]) -> dict[str, Any]:
     """A bag meets the at-least-one assumption if some sentence in it states one of its distant labels."""
     labelled, guessed = [], []
     for _, verdicts in bags:
-        if distant := [verdict.holds for verdict in verdicts if verdict.item.origin["distant"]]:
+        distant = [verdict.holds for verdict in verdicts if verdict.item.origin["distant"]]
+        if distant:
             labelled.append(distant)
         elif verdicts:
             guessed.append([verdict.holds for verdict in verdicts])
@@ -115,9 +120,8 @@ def share(outcomes: Sequence[bool]) -> dict[str, Any] | None:
     if not outcomes:
         return None
     count, total = sum(outcomes), len(outcomes)
-    middle, reach = count + _Z**2 / 2, _Z * math.sqrt(count * (total - count) / total + _Z**2 / 4)
-    interval = [round((middle + sign * reach) / (total + _Z**2), 9) for sign in (-1, 1)]
-    return {"share": count / total, "count": count, "of": total, "interval": interval}
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return {"share": count / total, "count": count, "of": total, "interval": [float(low), float(high)]}
 
 
 def _agreement(answers: Sequence[Any], verdicts: Sequence[Verdict]) -> dict[int, dict[str, float | None]]:

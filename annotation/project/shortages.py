@@ -28,21 +28,26 @@ def shortages(project: Project, language: str) -> Shortages:
     queue = "FROM items WHERE language = ? AND wanted > 0"
     wanted: dict[int, int] = dict(map(tuple, project.run(f"SELECT id, wanted {queue}", language)))
     given = project.run(f"SELECT annotator, item FROM judgments WHERE item IN (SELECT id {queue})", language)
-    by_item = Counter(item for annotator, item in given if annotator in names)
-    by_person = Counter(annotator for annotator, _ in given)
 
-    team = max((count + by_item[item] for item, count in wanted.items()), default=0)
+    # Nobody judges an item twice, so it takes as many people as it still wants, beside those who have judged it.
+    judged_by = Counter(item for annotator, item in given if annotator in names)
+    team = max((count + judged_by[item] for item, count in wanted.items()), default=0)
     newcomers = max(team - len(names), 0)
-    people = {one: _Person(len(wanted) - by_person[one], _pages_left(project, one, language)) for one in names}
-    roles = Counter(project.column("SELECT role FROM items WHERE language = ? AND role != 'task'", language))
-    everybody = [*people.values(), *[_Person(len(wanted), roles["hidden"])] * newcomers]
-    hidden = _hidden_needed(everybody, sum(wanted.values()), project.rules.page_size - 1)
-    quiz = project.rules.quiz_size - roles["quiz"] if wanted else 0
 
-    out_of_gold = [names[one] for one, person in people.items() if person.items and not person.pages and roles["quiz"]]
-    able = {names[one]: last_language(project, one) for one, person in people.items() if person.items and person.pages}
-    elsewhere = [] if language in able.values() else [name for name, last in able.items() if last]
-    return Shortages(newcomers, quiz + hidden, out_of_gold, elsewhere)
+    # Nobody sees a gold item twice, so the hidden ones limit each person's pages.
+    judged = Counter(annotator for annotator, _ in given)
+    people = {one: _Person(len(wanted) - judged[one], _pages_left(project, one, language)) for one in names}
+    gold = Counter(project.column("SELECT role FROM items WHERE language = ? AND role != 'task'", language))
+    newcomer = _Person(items=len(wanted), pages=gold["hidden"])
+    everybody = list(people.values()) + [newcomer] * newcomers
+    hidden_needed = _hidden_needed(everybody, sum(wanted.values()), project.rules.page_size - 1)
+    quiz_needed = project.rules.quiz_size - gold["quiz"] if wanted else 0
+
+    with_items = {one: person for one, person in people.items() if person.items}
+    out_of_gold = [names[one] for one, person in with_items.items() if gold["quiz"] and not person.pages]
+    last_in = {names[one]: last_language(project, one) for one, person in with_items.items() if person.pages}
+    elsewhere = [] if language in last_in.values() else [name for name, last in last_in.items() if last]
+    return Shortages(newcomers, quiz_needed + hidden_needed, out_of_gold, elsewhere)
 
 
 def _pages_left(project: Project, annotator: int, language: str) -> int:

@@ -33,7 +33,8 @@ class _Bag(NamedTuple):
 def draw_bags(settings: CreateSettings, languages: Sequence[str], spare: int) -> Draw:
     """A uniform sample, each bag in one of its languages, with an item for each distant label and each guess."""
     dataset = StoredDataset(str(settings.dataset))
-    if missing := [language for language in languages if language not in dataset.languages]:
+    missing = [language for language in languages if language not in dataset.languages]
+    if missing:
         raise UserError(f"{dataset.name} has no text in {missing[0]}. It has: {', '.join(dataset.languages)}.")
     languages, names = languages or dataset.languages, dataset.record.relations
     chance, size = random.Random(settings.seed), settings.sample or DEFAULT_SAMPLE
@@ -66,7 +67,8 @@ def _eligible(dataset: StoredDataset, split: str, languages: Sequence[str], chan
     for row in dataset.rows(split):
         earlier = {}
         for config in {"all", *(sentence["language"] for sentence in row["sentences"])}:
-            earlier[config] = seen[key := (row["head_id"], row["tail_id"], config)]
+            key = row["head_id"], row["tail_id"], config
+            earlier[config] = seen[key]
             seen[key] += 1
         if not earlier.keys().isdisjoint(languages):
             yield _Bag(chance.random(), row, earlier)
@@ -105,9 +107,7 @@ def _guesses(path: Path, bags: Sequence[_Bag], shown: Sequence[Item], relations:
         threshold = threshold if prediction.threshold is None else prediction.threshold
         if prediction.pair in found:
             repeats = found[prediction.pair].setdefault(prediction.config or "all", [])
-            if (scores := next((s for s in repeats if s.keys().isdisjoint(prediction.scores)), None)) is None:
-                repeats.append(scores := {})
-            scores |= prediction.scores
+            _add_scores(repeats, prediction.scores)
 
     missing = 0
     for bag, pair, item in zip(bags, pairs, shown, strict=False):
@@ -121,3 +121,12 @@ def _guesses(path: Path, bags: Sequence[_Bag], shown: Sequence[Item], relations:
         raise UserError(f"{path} has no scores for the sampled bags. Save predictions for this dataset and split.")
     if missing:
         logger.warning("%s has no scores for %d of the %d sampled bags.", path, missing, len(bags))
+
+
+def _add_scores(repeats: list[dict[int, float]], scores: dict[int, float]) -> None:
+    """Give them to the first of a pair's bags that has none of them yet."""
+    for earlier in repeats:
+        if earlier.keys().isdisjoint(scores):
+            earlier.update(scores)
+            return
+    repeats.append(dict(scores))

@@ -19,7 +19,8 @@ def dictionary_files(arguments: Sequence[str], languages: Sequence[str]) -> dict
     """From `LANG=FILE`, or a bare file where there is one language."""
     files = {}
     for argument in arguments:
-        if match := re.fullmatch(r"([\w-]+)=(.+)", argument):
+        match = re.fullmatch(r"([\w-]+)=(.+)", argument)
+        if match:
             language, name = language_code(match[1]), match[2]
         elif len(languages) == 1:
             language, name = languages[0], argument

@@ -35,7 +35,8 @@ _BATCH = 32
 def draw_pairs(settings: CreateSettings, languages: Sequence[str], spare: int) -> Draw:
     """The same shuffled pairs for each language, translated until its sample is full."""
     dictionaries = dictionary_files(settings.dictionary, languages)
-    if not (languages := languages or list(dictionaries)):
+    languages = languages or list(dictionaries)
+    if not languages:
         raise UserError("Name the language to translate into: --language fr")
     pairs = _read_pairs(Path(str(settings.pairs)))
     random.Random(settings.seed).shuffle(pairs)
@@ -69,7 +70,8 @@ def _read_pairs(path: Path) -> list[tuple[str, str, str]]:
     for line, row in read_table(path, _COLUMNS, headerless=True):
         if _letters(row["label"]) in _UNRELATED:
             continue
-        if not (relation := pair_relation(row["label"])):
+        relation = pair_relation(row["label"])
+        if not relation:
             raise UserError(
                 f"{path}, line {line}: {row['label']!r} is none of synonym, hyponym, hypernym, antonym, alternation, "
                 "other-related and independent."

@@ -129,6 +129,7 @@ def create_app(project: Project) -> FastAPI:
 async def _read_form(request: Request) -> dict[str, str]:
     body = b""
     async for chunk in request.stream():
-        if len(body := body + chunk) > _LARGEST_FORM:
+        body += chunk
+        if len(body) > _LARGEST_FORM:
             raise HTTPException(413)
     return dict(parse_qsl(body.decode("ascii", "replace")))

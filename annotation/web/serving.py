@@ -1,13 +1,11 @@
 """`disrex annotate serve`."""
 
 import logging
-import socket
 from collections.abc import Callable
 
-import uvicorn
-
 from ...common.errors import UserError
-from ..commands.inviting import base_url, is_loopback
+from ...common.listening import is_loopback, listening, run_app
+from ..commands.inviting import base_url
 from ..project.database import Project
 from ..project.progress import overview
 from ..settings import ServeSettings
@@ -28,13 +26,7 @@ def serve(settings: ServeSettings, announce: Callable[[str, str], object] = prin
                 raise UserError(advice)
             logger.warning(advice)
 
-        is_v6 = ":" in settings.host
-        with socket.create_server(
-            (settings.host, settings.port), family=socket.AF_INET6 if is_v6 else socket.AF_INET, backlog=1024
-        ) as listener:
-            host = f"[{settings.host}]" if is_v6 else settings.host
-            project.set("local_url", local := f"http://{host}:{listener.getsockname()[1]}")
+        with listening(settings.host, settings.port) as (listener, local):
+            project.set("local_url", local)
             announce(local, f"{base_url(project, settings.base_url)}/organiser/{project.get('organiser_token')}")
-            # An access log would hold everybody's link.
-            config = uvicorn.Config(create_app(project), access_log=False, log_level="warning", server_header=False)
-            uvicorn.Server(config).run([listener])
+            run_app(create_app(project), listener)

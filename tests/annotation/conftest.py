@@ -79,7 +79,9 @@ class Crowd:
         return next(person for person in self.status()["annotators"] if person["name"] == name)
 
     def export(self, **settings):
-        return annotation.export(annotation.ExportSettings(project=self.path, out=self.folder / "out", **settings))
+        return annotation.export(
+            annotation.ProjectExportSettings(project=self.path, out=self.folder / "out", **settings)
+        )
 
 
 class FactCrowd(Crowd):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from disrex.annotation.items import Sentence
+from disrex.annotation.items import MarkedSentence
 from disrex.annotation.project.protocol import submit
 from disrex.annotation.project.results import share
 from disrex.extraction.writers import WRITERS
@@ -114,7 +114,7 @@ def test_names_survive_a_spreadsheet(disrex, tmp_path, rows_of):
     (tmp_path / "words.csv").write_text("one,1.50\n")
     disrex("annotate create x.db --pairs pairs.csv --dictionary fr=words.csv --quiz-size 2")
     rows = rows_of(tmp_path / "x.gold.csv")
-    assert all(row["head"][0] == row["tail"][0] == "'" for row in rows)
+    assert {row["head"][0] + row["tail"][0] for row in rows} == {"''"}
     lines = [f"{number % 2};{row['head']};{row['relation']};{row['tail']}" for number, row in enumerate(rows)]
     (tmp_path / "x.gold.csv").write_text("\n".join(["answer;head;relation;tail", *lines]))
     disrex("annotate import x.db --gold x.gold.csv")
@@ -177,9 +177,10 @@ def test_accepted_facts_can_join_a_knowledge_base(disrex, tmp_path, rows_of):
 
 @pytest.mark.parametrize(("head", "tail"), [([0, 3], [3, 6]), ([3, 6], [0, 3]), ([0, 9], [3, 6]), ([0, 3], [0, 3])])
 def test_marks_survive_the_gold_sheet(head, tail):
-    sentence = Sentence("abcdefghi <b>", head, tail)
-    assert Sentence.from_marked(sentence.marked()) == sentence
+    sentence = MarkedSentence("abcdefghi <b>", head, tail)
+    assert MarkedSentence.from_marked(sentence.marked()) == sentence
 
 
 def test_the_interval_is_wilsons():
     assert share([True] * 41 + [False] * 9)["interval"] == pytest.approx([0.692, 0.902], abs=1e-3)
+    assert share([True] * 10)["interval"] == pytest.approx([0.722, 1], abs=1e-3) and share([]) is None

@@ -1,6 +1,25 @@
 """A command that is killed, or finds the disk full, leaves earlier results whole, and can be run again."""
 
+import signal
+import subprocess
+import sys
+
 from faults import attempt
+
+# An export that is killed just before it puts the Nth of its files in place.
+KILLED_EXPORT = """
+import itertools, os, signal, sys
+from disrex.cli.main import main
+
+moves, (nth, project, out) = itertools.count(1), sys.argv[1:]
+
+def kill(event, arguments):
+    if event == "os.rename" and os.path.dirname(arguments[1]) == out and next(moves) == int(nth):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+sys.addaudithook(kill)
+main(["annotate", "export", project, "--out", out])
+"""
 
 
 def contents(folder):
@@ -19,10 +38,12 @@ def test_import_and_export(crowd, disrex):
     assert "disk is full" in attempt("annotate", "export", job.path, "--out", out, room=1_000).output
     assert contents(out) == before
 
-    seconds = attempt("annotate", "export", job.path, "--out", job.folder / "expected").seconds
+    disrex("annotate export check.db --out expected")
     after = contents(job.folder / "expected")
-    for share in (0.8, 0.9, 0.95):
-        attempt("annotate", "export", job.path, "--out", out, kill_after=share * seconds)
+    for nth in (1, 4):
+        killed = subprocess.run([sys.executable, "-c", KILLED_EXPORT, str(nth), job.path, out], timeout=120)
+        assert killed.returncode == -signal.SIGKILL
         assert all(contents(out)[name] in (before[name], after[name]) for name in after)
+    assert contents(out) not in (before, after)
     job.export()
     assert contents(out).items() >= after.items() and after != before

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from disrex.annotation import read_judgments
-from disrex.annotation.settings import Layout
+from disrex.annotation.settings import JudgmentLayout
 from disrex.common.errors import UserError
 
 TRIPLES = [("0", "0", "1"), ("0", "1", "1"), ("1", "0", "0"), ("1", "2", "0"), ("2", "1", "1"), ("2", "2", "0")]
@@ -20,7 +20,7 @@ REPORT = """_unit_id,_golden,_missed,_tainted,_worker_id,holds,holds_gold,questi
 def read(tmp_path):
     def from_text(text, **layout):
         (tmp_path / "judgments").write_text(text, encoding="utf-8", newline="")
-        return read_judgments(tmp_path / "judgments", Layout(**layout))
+        return read_judgments(tmp_path / "judgments", JudgmentLayout(**layout))
 
     return from_text
 

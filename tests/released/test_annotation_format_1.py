@@ -37,7 +37,7 @@ def stored(path, query):
 
 
 def export(path):
-    annotation.export(annotation.ExportSettings(project=path, out=path.parent / "out"))
+    annotation.export(annotation.ProjectExportSettings(project=path, out=path.parent / "out"))
     return rows(path.parent / "out/labels.csv")
 
 
