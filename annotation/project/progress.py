@@ -8,11 +8,11 @@ from ..settings import StatusSettings
 from .database import Project
 from .protocol import Idle, obstacle
 from .shortages import shortages
-from .trust import IS_GOLD, hidden_score, invited_languages, quiz_scores
+from .trust import IS_GOLD, hidden_score, invited_languages, is_enough, quiz_scores
 
 STATES = {
-    "invited": "They have a link, and have not taken a quiz yet.",
-    "working": "They have taken a quiz, and there are pages for them.",
+    "invited": "They have a link, and have not passed a quiz yet.",
+    "working": "They have passed a quiz, and there are pages for them.",
     "imported": "Their judgments came from a file.",
     Idle.NO_ITEMS: "Nothing is waiting that they could judge.",
     Idle.NO_GOLD: "They have seen every hidden gold item, and can go on once you add more.",
@@ -51,7 +51,7 @@ def annotator_summaries(project: Project) -> list[dict[str, Any]]:
 def _language(project: Project, language: str) -> dict[str, Any]:
     (counts,) = project.run(
         """
-        SELECT sum(asked) AS items, sum(asked AND missing <= 0) AS finished, sum(missing <= 0 AND wanted) AS tied,
+        SELECT sum(asked) AS items, sum(asked AND NOT wanted) AS finished, sum(missing <= 0 AND wanted) AS tied,
             sum(iif(asked, :each - max(missing, 0), 0)) AS judgments, sum(asked) * :each AS judgments_wanted,
             sum(role = 'quiz') AS quiz_gold, sum(role = 'hidden') AS hidden_gold,
             sum(role = 'hidden') * :per_page AS items_per_annotator
@@ -88,4 +88,5 @@ def _state(project: Project, row: sqlite3.Row) -> str:
     obstacles = [obstacle(project, row["id"], language) for language in invited_languages(project, row["id"])]
     if all(obstacles):
         return Idle.first(filter(None, obstacles))
-    return "working" if quiz_scores(project, row["id"]) else "invited"
+    has_passed = any(is_enough(project, score) for score in quiz_scores(project, row["id"]).values())
+    return "working" if has_passed else "invited"

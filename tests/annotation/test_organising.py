@@ -117,6 +117,7 @@ def test_a_tie_is_no_label_until_one_more_person_settles_it(crowd, disrex, rows_
     submit(job.project, page.key, [job.truth(item.head) != (job.number(item.head) < 4) for item in page.items])
     advice = disrex("annotate status check.db")
     assert "tied on 4 of the items" in advice and "Invite at least 1 more" in advice
+    assert job.status()["languages"]["fr"]["finished"] == 5
     assert "with tied judgments: 4" in disrex("annotate export check.db --out out")
     labels = {row["head"]: row["label"] for row in rows_of(job.folder / "out/labels.csv")}
     assert labels == {f"word{n}": "" if n < 4 else str(n % 2 == 1).lower() for n in range(9)}
@@ -125,6 +126,14 @@ def test_a_tie_is_no_label_until_one_more_person_settles_it(crowd, disrex, rows_
     assert (job.person("c")["judgments"], job.person("too late")["judgments"]) == (4, 0)
     summary = job.export()
     assert (summary["labelled"], summary["tied"], summary["accepted"]["count"]) == (9, 0, 4)
+
+
+def test_who_has_only_failed_a_quiz_is_not_said_to_be_working(crowd):
+    job = crowd(languages=("de", "fr"))
+    job.admit("a", wrong=5, language=["de", "fr"])
+    assert job.person("a")["state"] == "invited"
+    job.answer(job.page("a"))
+    assert job.person("a")["state"] == "working"
 
 
 def test_a_tie_follows_trust(crowd, disrex):
