@@ -72,6 +72,11 @@ def create_app(batcher: Batcher, settings: ServerSettings) -> FastAPI:
     async def refuse_form(request: Request, error: RequestValidationError) -> Response:
         return JSONResponse({"detail": _explained(error)}, 422)
 
+    @app.exception_handler(400)
+    async def refuse_bytes(request: Request, error: Exception) -> Response:
+        """FastAPI's own answer names no cause, and some clients send Latin-1 unless they are told otherwise."""
+        return JSONResponse({"detail": f"The body cannot be read as JSON in UTF-8. {_SHAPE}."}, 422)
+
     return app
 
 

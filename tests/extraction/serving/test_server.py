@@ -73,6 +73,7 @@ def test_twenty_clients_each_get_the_facts_of_their_own_text(url, reading, kb):
         ({"text": ULM, "lang": "en"}, "'lang'"),
         ('{"text": "Ulm', "not valid JSON"),
         ("", "Content-Type"),
+        ('{"text": "Köln", "language": "de"}'.encode("latin-1"), "UTF-8"),
     ],
 )
 def test_a_bad_request_is_told_its_cause(url, body, cause):
