@@ -9,7 +9,7 @@ from ..dataset_script import BuildSettings, DatasetRecord, build
 from ..evaluation import EvaluateSettings, evaluate_model
 from ..extraction import Extractor, ExtractSettings, extract_to_file
 from ..training import TrainSettings, train
-from .sample import NOTICE, UNSEEN, write_sample, write_unseen
+from .sample import NOTICE, UNSEEN, write_sample, write_types, write_unseen
 from .settings import DemoSettings
 
 logger = logging.getLogger(__name__)
@@ -56,5 +56,6 @@ def run_demo(settings: DemoSettings) -> DemoResult:
     page = out / "found.html"
     page.unlink(missing_ok=True)
     unseen = [f"{language}={path}" for language, path in write_unseen(out / "sample").items()]
-    extract_to_file(ExtractSettings(model, text=[*sources, *unseen], kb=[kb], out=page))
+    types = write_types(out / "sample")  # by which the page colours its entities
+    extract_to_file(ExtractSettings(model, text=[*sources, *unseen], kb=[kb, types], out=page))
     return DemoResult(record, dataset, model, metrics, Extractor(model, list(UNSEEN))(UNSEEN), page)

@@ -20,11 +20,12 @@ UNSEEN = {
 
 _BASE = "https://example.org/disrex-sample/"
 _LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
+_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 
 
 def write_sample(folder: Path) -> tuple[dict[str, Path], Path]:
     """Write a text file for each language and one N-Triples file, and return their paths."""
-    sample = tomllib.loads(Path(__file__).with_name("sample.toml").read_text(encoding="utf-8"))
+    sample = _read_sample()
     languages, rng = sample["languages"], random.Random(0)
     names, statements = _names(sample), _statements(sample, rng)
 
@@ -46,6 +47,19 @@ def write_sample(folder: Path) -> tuple[dict[str, Path], Path]:
 def write_unseen(folder: Path) -> dict[str, Path]:
     """Write the sentences that the sample lacks, in a file for each language."""
     return {language: _write(folder / f"unseen-{language}.txt", lines) for language, lines in UNSEEN.items()}
+
+
+def write_types(folder: Path) -> Path:
+    """Write which entities are people, countries and cities, as a second file of the knowledge base."""
+    sample = _read_sample()
+    types = dict.fromkeys(_names(sample), "City")
+    types |= {_key(country): "Country" for country in sample["cities"]}
+    types |= {_key(person): "Person" for person, _, _ in sample["people"]}
+    return _write(folder / "types.nt", [f"{_iri(key)} <{_TYPE}> {_iri(kind)} ." for key, kind in types.items()])
+
+
+def _read_sample() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("sample.toml").read_text(encoding="utf-8"))
 
 
 def _names(sample: dict[str, Any]) -> dict[str, dict[str, str]]:

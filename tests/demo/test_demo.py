@@ -8,6 +8,7 @@ def test_the_demo_runs_and_says_what_its_sample_is(encoders, tmp_path, capsys):
     assert " -> " in printed.partition("sentences that the model has not seen")[2]
     page = tmp_path / "found.html"
     assert str(page) in printed.splitlines()[-1] and 'data-list="facts"' in page.read_text(encoding="utf-8")
+    assert all(f'"{kind}"' in page.read_text(encoding="utf-8") for kind in ("City", "Country"))
 
 
 def test_the_demo_leaves_other_folders_alone(tmp_path):
