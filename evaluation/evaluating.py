@@ -24,9 +24,21 @@ logger = logging.getLogger(__name__)
 
 
 def evaluate_model(settings: EvaluateSettings) -> dict[str, Any]:
-    """The metrics and analyses of the first model. Any further ones are under `others`, each with its `difference`.
+    """Score and analyse models on a split of a dataset, as `disrex evaluate` does.
 
-    >>> evaluate_model(EvaluateSettings("runs/model", dataset="disrex", language="de"))["auc"]
+    Args:
+        settings: The models or files of predictions, the dataset and its split, and any report or predictions to
+            write. Each option of the command is a field of the same name.
+
+    Returns:
+        What `--json` prints: the first model's metrics, such as `auc` and `micro_f1`, and its analyses. Any further
+        models are under `others`, each with its `difference` from the first.
+
+    After `disrex demo`, whose scores vary a little between machines:
+
+    >>> results = evaluate_model(EvaluateSettings("disrex-demo/model", dataset="disrex-demo/dataset"))
+    >>> results["bags"], round(results["auc"], 2)
+    (84, 1.0)
     """
     if settings.gold:
         return evaluate_facts(settings.model[0], settings.gold, settings.threshold, settings)

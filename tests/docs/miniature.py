@@ -9,6 +9,7 @@ import re
 NOT_RUN = {
     r"python3 -m venv|source \.venv|pip install|pytest$": "installs or tests the project, as .ci/run does",
     r"python -m spacy download|hf auth login": "another project's command, which needs the network",
+    r"^curl ": "another program, at the default port; test_graphs sends its request",
     r"^nginx$": "another program's configuration",
     r"^bibtex$": "a citation",
 }

@@ -62,7 +62,7 @@ class Reader:
                 self._example(span, self.shell)
 
     def shell(self, line, status=0):
-        if "annotate serve" in line:
+        if re.match("disrex (annotate )?serve ", line):
             return self._serve(line)
         self._capture.readouterr()
         ended = commands.run(line)

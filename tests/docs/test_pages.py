@@ -6,7 +6,9 @@ file in inputs.py. A new block of data or output needs a test that takes it with
 
 import csv
 import json
+import shlex
 import shutil
+import urllib.request
 from pathlib import Path
 
 import pytest
@@ -154,6 +156,19 @@ def test_extraction(reader, spacy_models):
     assert ("Ulm", "Germany") in [(fact["head"], fact["tail"]) for fact in reader.names["facts"]]
     assert "True" in {fact["known"] for fact in read_csv("found.csv")}
     assert reader.names["nlp"]("Ulm is a town in Germany.")._.relations
+
+
+def test_graphs(reader):
+    reader.follow()
+    assert 'data-list="facts"' in Path("found.html").read_text(encoding="utf-8")
+    assert reader.names["edge"]["evidence"] and ">Ulm</mark>" in reader.result("facts[:10]")._repr_html_()
+
+    [curl] = [block.text for block in reader.page.blocks if block.text.startswith("curl")]
+    _, url, _, body = shlex.split(curl.replace("http://127.0.0.1:8000", reader.result("disrex serve").split()[2]))
+    with urllib.request.urlopen(
+        urllib.request.Request(url, body.encode(), {"Content-Type": "application/json"})
+    ) as answer:
+        assert [fact["relation"] for fact in json.load(answer)["facts"]] == ["country"]
 
 
 def test_annotation(reader):
