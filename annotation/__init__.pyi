@@ -4,7 +4,7 @@ from .commands.exporting import export as export
 from .commands.importing import import_files as import_files
 from .commands.inviting import invite as invite
 from .commands.offering import offer_candidates as offer_candidates
-from .judgments.mace import Judgments as Judgments
+from .judgments.indexed import Judgments as Judgments
 from .judgments.mace import fit_mace as fit_mace
 from .judgments.reading import read_judgments as read_judgments
 from .project.advice import next_steps as next_steps
@@ -12,10 +12,10 @@ from .project.progress import STATES as STATES
 from .project.progress import status as status
 from .settings import CandidateSettings as CandidateSettings
 from .settings import CreateSettings as CreateSettings
-from .settings import ExportSettings as ExportSettings
-from .settings import ImportSettings as ImportSettings
 from .settings import InviteSettings as InviteSettings
 from .settings import MaceSettings as MaceSettings
+from .settings import ProjectExportSettings as ProjectExportSettings
+from .settings import ProjectImportSettings as ProjectImportSettings
 from .settings import ServeSettings as ServeSettings
 from .settings import StatusSettings as StatusSettings
 from .web.serving import serve as serve

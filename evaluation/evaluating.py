@@ -24,9 +24,21 @@ logger = logging.getLogger(__name__)
 
 
 def evaluate_model(settings: EvaluateSettings) -> dict[str, Any]:
-    """The metrics and analyses of the first model. Any further ones are under `others`, each with its `difference`.
+    """Score and analyse models on a split of a dataset, as `disrex evaluate` does.
 
-    >>> evaluate_model(EvaluateSettings("runs/model", dataset="disrex", language="de"))["auc"]
+    Args:
+        settings: The models or files of predictions, the dataset and its split, and any report or predictions to
+            write. Each option of the command is a field of the same name.
+
+    Returns:
+        What `--json` prints: the first model's metrics, such as `auc` and `micro_f1`, and its analyses. Any further
+        models are under `others`, each with its `difference` from the first.
+
+    After `disrex demo`, whose scores vary a little between machines:
+
+    >>> results = evaluate_model(EvaluateSettings("disrex-demo/model", dataset="disrex-demo/dataset"))
+    >>> results["bags"], round(results["auc"], 2)
+    (84, 1.0)
     """
     if settings.gold:
         return evaluate_facts(settings.model[0], settings.gold, settings.threshold, settings)
@@ -66,11 +78,13 @@ def compare(systems: Sequence[System], split: GoldSplit, draws: int, seed: int) 
 
 def _check(settings: EvaluateSettings, files: Sequence[str | Path], folders: Mapping[str | Path, Path]) -> None:
     """Every mistake that can be seen now is reported before the slow work."""
-    if empty := [name for name, folder in folders.items() if not (folder / "config.json").is_file()]:
+    empty = [name for name, folder in folders.items() if not (folder / "config.json").is_file()]
+    if empty:
         raise UserError(f"{empty[0]} is not a trained disrex model: it has no config.json.")
     if settings.report:
         check_replaceable(Path(settings.report), REPORT_SIGNATURE, "report")
-    if saved := settings.save_predictions and Path(settings.save_predictions):
+    if settings.save_predictions:
+        saved = Path(settings.save_predictions)
         if saved.suffix.lower() not in ("", ".jsonl", ".ndjson", ".json"):
             raise UserError(f"--save-predictions writes JSON Lines, so name a .jsonl file, not {saved}.")
         check_replaceable(saved, PREDICTIONS_SIGNATURE, "file of disrex's predictions")
