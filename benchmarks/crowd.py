@@ -119,9 +119,9 @@ def main() -> None:
         source = {"dataset": args.dataset, "split": args.split, "sample": args.sample, "language": [args.language]}
         sheet = Path(annotation.create(annotation.CreateSettings(project=project, **source))["gold_sheet"])
         fill_in(sheet, truth)
-        annotation.import_files(annotation.ImportSettings(project=project, gold=sheet))
+        annotation.import_files(annotation.ProjectImportSettings(project=project, gold=sheet))
         work(project, truth, args.each, [args.language])
-        print(report(out, truth, annotation.export(annotation.ExportSettings(project=project, out=out))))
+        print(report(out, truth, annotation.export(annotation.ProjectExportSettings(project=project, out=out))))
 
     names = dataset.record.relations
     bags = [row for row in dataset.rows(args.split) if row["relations"] != [0]]
