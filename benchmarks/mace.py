@@ -12,7 +12,7 @@ import numpy as np
 import yaml
 
 from disrex.annotation import Judgments, MaceSettings, aggregate, fit_mace, read_judgments
-from disrex.annotation.settings import Aggregation, Layout
+from disrex.annotation.settings import Aggregation, JudgmentLayout
 from disrex.cli.printing import table
 
 # MACE.jar 0.3 with its defaults, the middle of three runs' range: on all gold items, and with a tenth as controls.
@@ -55,7 +55,9 @@ def crowd_sets(root: Path) -> Iterator[CrowdSet]:
     yield CrowdSet(folder.name, triples, {str(i): str(label) for i, label in truth.items()}, folder / "controls.txt")
 
     folder = root / "crowdtruth-medical"
-    report = read_judgments(folder / "relex_judgments.csv", Layout(item_column="sent_id", answer_column="relations"))
+    report = read_judgments(
+        folder / "relex_judgments.csv", JudgmentLayout(item_column="sent_id", answer_column="relations")
+    )
     for name in ("treat", "cause"):
         rows = _rows(folder / f"ground_truth_{name}.csv")
         gold = {row["SID"]: str(row["test_partition"] == "1") for row in rows if row["test_partition"] in ("1", "-1")}
