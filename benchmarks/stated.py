@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from disrex.annotation.items import Sentence
+from disrex.annotation.items import MarkedSentence
 from disrex.cli.printing import table
 from disrex.common.statements import TEACHER
 from disrex.evaluation import evaluate_facts
@@ -30,11 +30,13 @@ def count_passes(extractor: Extractor) -> list[str]:
         for kind, by_language in (("stated", case["stated"]), (case["kind"], case["unstated"])):
             for language, marked in by_language.items():
                 written[kind] += 1
-                passed[kind] += _gives_its_fact(extractor, Sentence.from_marked(marked), language, case["relation"])
+                passed[kind] += _gives_its_fact(
+                    extractor, MarkedSentence.from_marked(marked), language, case["relation"]
+                )
     return [f"{passed[kind]} of {written[kind]}" for kind in _KINDS]
 
 
-def _gives_its_fact(extractor: Extractor, sentence: Sentence, language: str, relation: str) -> bool:
+def _gives_its_fact(extractor: Extractor, sentence: MarkedSentence, language: str, relation: str) -> bool:
     head, tail = (sentence.text[start:end] for start, end in (sentence.head, sentence.tail))
     facts = extractor({language: sentence.text})
     return any(fact["relation"] == relation and head in fact["head"] and tail in fact["tail"] for fact in facts)
