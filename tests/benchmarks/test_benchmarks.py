@@ -1,24 +1,21 @@
 """The benchmarks run, in miniature. Nothing here is timed."""
 
+import functools
 import gzip
+import importlib
 import itertools
 import json
 import re
-import sys
 from pathlib import Path
 
 import pytest
 from corpus import write_lines
-from processes import CHECKOUT, flags, run
+from processes import CHECKOUT
 
 
 @pytest.fixture
-def benchmark(encoders):
-    def output(name, *paths, **options):
-        command = ["-m", f"benchmarks.{name}", *paths, *flags(encoder=encoders("bert"), **options)]
-        return run(sys.executable, *command, cwd=CHECKOUT).stdout
-
-    return output
+def benchmark(benchmark, encoders):
+    return functools.partial(benchmark, encoder=encoders("bert"))
 
 
 @pytest.fixture
@@ -28,6 +25,14 @@ def relx(tmp_path):
         lines = [f'{i}\t"<e1> Ulm </e1> is {"in " * i}<e2> Germany </e2> ."\n{next(labels)}\n\n' for i in range(20)]
         write_lines(tmp_path / f"RELX_{language}.txt", lines)
     return tmp_path
+
+
+def test_every_benchmark_finds_the_names_that_it_imports():
+    """Some need real data, so no test runs them."""
+    names = [path.stem for path in (CHECKOUT / "benchmarks").glob("[!_]*.py")]
+    assert "stated" in names
+    for name in names:
+        importlib.import_module(f"benchmarks.{name}")
 
 
 @pytest.mark.parametrize("preset", ["paper-att", "paper-mnre"])
@@ -49,8 +54,7 @@ def test_scale(benchmark, tmp_path):
     assert benchmark("scale", tmp_path, sentences=100, bag=50).count(" GB") == 12
 
 
-def test_relx_counts_both_directions_of_a_relation_together(monkeypatch):
-    monkeypatch.syspath_prepend(CHECKOUT)
+def test_relx_counts_both_directions_of_a_relation_together():
     from benchmarks.relx import directed_f1
 
     gold = ["a(e1,e2)", "a(e2,e1)", "b(e1,e2)", "NA"]
