@@ -91,4 +91,5 @@ def test_work_that_no_build_used_for_a_month_is_deleted_and_nothing_else(tmp_pat
 
 def test_all_code_whose_results_are_kept_is_hashed():
     folders = ("common", "dataset_script", "extraction", "modeling")
-    assert set(source_files()) == {file for folder in folders for file in (CHECKOUT / folder).rglob("*.py")}
+    hashed = {file.resolve() for file in source_files()}  # the package may be installed by a link
+    assert hashed == {file.resolve() for folder in folders for file in (CHECKOUT / folder).rglob("*.py")}
