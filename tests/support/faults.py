@@ -44,6 +44,9 @@ def attempt(*words, watched=None, kill_at=None, room=None):
 
 
 def _count_changes(folder, kill_at, changes):
+    from disrex.training.checkpoints import RunWriter
+
+    RunWriter.checkpoint_is_due = lambda _: False  # or a slower run would make more changes
     command = os.getpid()
 
     def hear(event, arguments):
