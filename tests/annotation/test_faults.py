@@ -33,7 +33,8 @@ def test_import_and_export(crowd, disrex):
     before = contents(out)
 
     ending = attempt("annotate", "import", job.path, answers, room=1_000)
-    assert ending.code == 1 and "Traceback" not in ending.output and not job.status()["annotators"]
+    assert ending.code == 1 and "disk" in ending.output and "Traceback" not in ending.output
+    assert not job.status()["annotators"]
     disrex("annotate import check.db in.csv")
     assert "disk is full" in attempt("annotate", "export", job.path, "--out", out, room=1_000).output
     assert contents(out) == before

@@ -100,7 +100,7 @@ def test_a_kill_or_a_full_disk_leaves_a_whole_dataset_and_a_rerun_finishes(comma
         assert attempt(*words, watched=tmp_path, kill_at=change).code == -signal.SIGKILL
         assert all_rows(StoredDataset(tmp_path / "out")) == expected
     full = attempt(*words, room=5_000)
-    assert full.code == 1 and "Traceback" not in full.output
+    assert full.code == 1 and "The disk is full" in full.output and "Traceback" not in full.output
     assert all_rows(StoredDataset(tmp_path / "out")) == expected
     assert attempt(*words).code == 0 and all_rows(StoredDataset(tmp_path / "out")) == expected
 

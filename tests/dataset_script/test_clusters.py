@@ -87,7 +87,7 @@ def test_tasks_that_slurm_loses_are_an_error_and_not_a_smaller_dataset(on_slurm,
 )
 def test_an_sbatch_option_replaces_the_one_that_it_excludes(on_slurm, tmp_path, monkeypatch, option, ours):
     monkeypatch.setenv("LOSE_TASKS", "1")
-    with pytest.raises(UserError):
+    with pytest.raises(UserError, match="shards undone"):
         build(replace(on_slurm, sbatch=[option]))
     submitted = (tmp_path / "submitted").read_text()
     assert f"#SBATCH --{option}\n" in submitted and f"--{ours}" not in submitted

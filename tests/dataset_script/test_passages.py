@@ -96,7 +96,7 @@ def test_documents_are_split_and_neither_a_pair_nor_a_passage_crosses(tmp_path, 
 
     other_ids = [line.replace("resource/Town", "resource/T") for line in towns[0]]
     fewer = passages(build_from(tmp_path, other_ids, towns[1][::3], split="documents", seed=1))
-    assert all(split_of[row["text"]] == row["split"] for row in fewer)
+    assert len(fewer) == len(towns[1][::3]) and all(split_of[row["text"]] == row["split"] for row in fewer)
 
 
 def test_where_pairs_are_split_no_passage_labels_one_of_a_later_split(tmp_path, towns):

@@ -216,7 +216,9 @@ def test_a_broken_dump_is_refused(tmp_path, content, message):
     ],
 )
 def test_real_dumps_give_clean_sentences(shared, pattern, language):
-    for path in (shared / "formats").glob(pattern):
+    paths = list((shared / "formats").glob(pattern))
+    assert paths
+    for path in paths:
         tally = Counter()
         sentences = [sentence.text for sentence in read_sentences(path, language, tally)]
         pages = (bz2.decompress if path.suffix == ".bz2" else bytes)(path.read_bytes()).count(b"<page>")

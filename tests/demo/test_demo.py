@@ -11,7 +11,8 @@ def test_the_demo_runs_and_says_what_its_sample_is(encoders, tmp_path, capsys):
     assert all(f'"{kind}"' in page.read_text(encoding="utf-8") for kind in ("City", "Country"))
 
 
-def test_the_demo_leaves_other_folders_alone(tmp_path):
+def test_the_demo_leaves_other_folders_alone(tmp_path, capsys):
     (tmp_path / "model").mkdir()
     assert main(["demo", "--out", str(tmp_path)]) == 1
+    assert "not from an earlier demo" in capsys.readouterr().err
     assert [path.name for path in tmp_path.rglob("*")] == ["model"]

@@ -56,11 +56,22 @@ def test_the_best_threshold_reaches_the_best_f1(decimals):
     assert results["micro_f1"] == pytest.approx(results["best_micro_f1"])
 
 
-def test_no_gold_gives_zeros_and_bad_arrays_an_error():
+def test_no_gold_gives_zeros():
     assert set(bag_metrics([[0.1, 0.9]], [[1, 0]]).values()) == {0}
-    for scores, gold in [([[0, np.nan]], [[0, 1]]), ([[0, 1]], [1]), ([[0, 1]], [[0, 2]]), ([[1]], [[1]])]:
-        with pytest.raises(UserError):
-            bag_metrics(scores, gold)
+
+
+@pytest.mark.parametrize(
+    ("scores", "gold", "message"),
+    [
+        ([[0, np.nan]], [[0, 1]], "NaN"),
+        ([[0, 1]], [1], "Their shapes"),
+        ([[0, 1]], [[0, 2]], "only 0 and 1"),
+        ([[1]], [[1]], "beside NA"),
+    ],
+)
+def test_bad_arrays_are_refused_with_their_fault(scores, gold, message):
+    with pytest.raises(UserError, match=message):
+        bag_metrics(scores, gold)
 
 
 def test_the_evaluate_module():

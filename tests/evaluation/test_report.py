@@ -78,7 +78,7 @@ def test_print_has_the_mistakes_and_keeps_headings_with_their_content(report, pa
     sheets = [sheet.get_textpage().get_text_bounded() for sheet in pypdfium2.PdfDocument(page.pdf(format=paper))]
     assert len(re.findall(r"Predicted:", "".join(sheets))) == 2 * 20
     endings = ["".join(sheet.split()) for sheet in sheets]
-    assert [ending[-60:] for ending in endings if ending.endswith(tuple(headings))] == []
+    assert headings and [ending[-60:] for ending in endings if ending.endswith(tuple(headings))] == []
 
 
 def test_highlights_are_printed_though_backgrounds_are_off(report, page):

@@ -40,7 +40,9 @@ def test_facts_carry_learnt_types_and_none_has_types_that_its_relation_never_has
 
 def test_a_kbs_type_comes_before_the_models(typed, tmp_path):
     kb = write_lines(tmp_path / "kb.csv", ["head,head_type,relation,tail", "Siemens,Town,near,Bonn"])
-    assert not Extractor(typed, "en", kb=kb, threshold=0)("Siemens was based in Ulm in 1.")
+    text = "Siemens was based in Ulm in 1."
+    assert Extractor(typed, "en", threshold=0)(text)
+    assert not Extractor(typed, "en", kb=kb, threshold=0)(text)
 
 
 def test_a_fact_goes_by_the_full_name_and_namesakes_in_two_documents_stay_two(typed, tmp_path):

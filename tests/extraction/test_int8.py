@@ -48,7 +48,8 @@ def test_a_passages_facts_depend_neither_on_its_neighbours_nor_on_the_workers(re
     others = [f"Paris is the capital of France{' and so on' * times}." for times in range(60)]
     facts = alone([*others, TEXTS[1]])
     assert facts == threaded([*others, TEXTS[1]])
-    assert scores(alone, TEXTS[1]).items() <= scores(threaded, [*others, TEXTS[1]]).items()
+    own = scores(alone, TEXTS[1])
+    assert own and own.items() <= scores(threaded, [*others, TEXTS[1]]).items()
 
 
 def test_bags_are_scored_in_int8_too_but_not_by_the_papers_heads(reading, trained, dataset, tmp_path):

@@ -55,6 +55,7 @@ def test_a_saved_pipeline_carries_its_model(nlp, tmp_path):
     nlp.to_disk(tmp_path / "pipeline")
     shutil.rmtree(tmp_path / "model")
     loaded = json.loads(run(sys.executable, "-c", RELOAD, tmp_path / "pipeline", TEXTS[0]).stdout)
+    assert len(loaded) == 8
     assert [fact["score"] for fact in loaded] == pytest.approx([fact["score"] for fact in expected], abs=1e-5)
 
 

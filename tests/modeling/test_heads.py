@@ -143,6 +143,6 @@ def test_a_registered_head_is_found_and_replaces_none_of_ours(monkeypatch):
     own = type("Own", (HEADS["avg"],), {})
     register_head("own", own)
     assert head_class("own") is own
-    for name, head in (("att", own), ("other", dict)):
-        with pytest.raises(ModelInputError):
+    for name, head, message in (("att", own, "own heads"), ("other", dict, "subclass of BagHead")):
+        with pytest.raises(ModelInputError, match=message):
             register_head(name, head)

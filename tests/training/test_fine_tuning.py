@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from tiny import RELATIONS
 
 from disrex.common.errors import UserError
@@ -19,9 +20,13 @@ def test_a_trained_model_keeps_what_it_knows_of_shared_relations(trained, rows):
 @pytest.mark.parametrize("head", HEADS)
 def test_every_head_is_inherited_by_name(rows, tmp_path, head):
     model = BagRelationModel.from_words(["in", "."], np.eye(2), RELATIONS, head=head, languages=["de", "en"])
+    torch.manual_seed(0)
+    for weight in model.head.parameters():  # a new head may score every relation alike
+        torch.nn.init.normal_(weight, std=0.1)
     model.save_pretrained(tmp_path)
     shuffled = BagRelationModel.from_encoder(tmp_path, ["NA", *RELATIONS[:0:-1]], head=head, languages=["en", "de"])
-    assert shuffled.predict(rows[:1])[0]["scores"] == pytest.approx(model.predict(rows[:1])[0]["scores"], abs=1e-3)
+    model.precision = shuffled.precision = torch.float32
+    assert shuffled.predict(rows[:1])[0]["scores"] == pytest.approx(model.predict(rows[:1])[0]["scores"], rel=1e-4)
 
 
 @pytest.mark.parametrize("head", ["spans", "att"])
