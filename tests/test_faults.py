@@ -62,6 +62,7 @@ def test_training_finds_the_disk_full(training, trained, rows, tmp_path, weights
     """With room for no tokenizer, for no weights, and for no checkpoint."""
     room = int(weights * (trained / "model.safetensors").stat().st_size)
     command = [*training, "--output_dir", shutil.copytree(trained, tmp_path / "run"), "--overwrite"]
+    command += ["--head", "spans"]  # that of `trained`, so that the weights are as large
     ending = attempt(*command, room=room)
     assert ending.code == 1 and "The disk is full" in ending.output and "Traceback" not in ending.output
     assert BagRelationModel.from_pretrained(tmp_path / "run").predict(rows[:1])
