@@ -22,12 +22,29 @@ logging.getLogger("torch.__trace").addHandler = lambda _: None
 _CARDS = os.environ.get("CUDA_VISIBLE_DEVICES")
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
+# They bring a browser, a server's process, real data, spaCy's models, or a model with its int8 export.
+_SLOW_FIXTURES = ("browser", "serve", "shared", "spacy_models", "reading")
+
 
 def pytest_configure(config):
     """Only `pytest -m gpu` sees the cards."""
     if config.option.markexpr == "gpu":
         del os.environ["CUDA_VISIBLE_DEVICES"]
         os.environ.update({} if _CARDS is None else {"CUDA_VISIBLE_DEVICES": _CARDS})
+
+
+def pytest_itemcollected(item):
+    """A test is slow if it uses a slow fixture, or names one in a parameter for `getfixturevalue`."""
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    named = [value for value in parameters if isinstance(value, str)]
+    if any(name in _SLOW_FIXTURES for name in [*item.fixturenames, *named]):
+        item.add_marker("slow")
+
+
+@pytest.fixture
+def no_export(monkeypatch):
+    """Training leaves out its int8 export, which takes longer than training a tiny model."""
+    monkeypatch.setattr("disrex.training.whole_run.keep_export", lambda *_: None)
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,8 @@ from processes import flags
 from disrex.common.formats import MODEL
 from disrex.modeling import BagRelationModel
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("DISREX_KILLS", "2"))
 
 

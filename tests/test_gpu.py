@@ -20,7 +20,7 @@ from disrex.modeling.reader_torch import TorchReader
 from disrex.training import TrainSettings, train
 from disrex.training.checkpoints import RunWriter
 
-pytestmark = pytest.mark.gpu
+pytestmark = [pytest.mark.gpu, pytest.mark.slow]
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
 STILL = {"learning_rate": 0.0, "head_learning_rate": 0.0, "batch_size": 16, "epochs": 1}

@@ -29,6 +29,7 @@ def test_a_folder_imports_only_those_before_it(folder):
     assert imported <= set(MAY_IMPORT[folder].split()) and bool(imported) == bool(MAY_IMPORT[folder])
 
 
+@pytest.mark.slow
 def test_commands_without_a_model_import_no_torch(dataset, tmp_path):
     (tmp_path / "answers.csv").write_text("item,worker,label\n1,a,yes\n1,b,no\n2,a,no\n")
     commands = [

@@ -133,6 +133,7 @@ def test_from_a_models_predictions_to_its_verified_scores(trained, dataset, disr
     assert results["judged_only"] and results["facts"] == count // 2
 
 
+@pytest.mark.slow
 def test_the_simulation_runs(dataset):
     options = ["--split", "train", "--sample", "100", "--each", "8"]
     printed = run(sys.executable, "-m", "benchmarks.crowd", dataset, *options, cwd=CHECKOUT).stdout

@@ -4,7 +4,10 @@ import signal
 import subprocess
 import sys
 
+import pytest
 from faults import attempt
+
+pytestmark = pytest.mark.slow
 
 # An export that is killed just before it puts the Nth of its files in place.
 KILLED_EXPORT = """

@@ -9,6 +9,8 @@ from programs import installed
 
 from disrex.common.tables import tidy
 
+pytestmark = pytest.mark.slow
+
 FORMULAS = ["=1+1", '=CONCAT("a";"b")', "+44 20 7946", "-ism", "@home", "#N/A"]
 NUMBERS = ["007", "1.50", "1,50", "1E5", "50%", "$5", "(12)", "12345678901234567890", "٠٠٧", "TRUE", "wahr", "vrai"]
 DATES = ["2001-09-11", "1/2", "3.4.2020", "March 1", "SEPT2", "12:30"]

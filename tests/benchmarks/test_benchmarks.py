@@ -35,19 +35,23 @@ def test_every_benchmark_finds_the_names_that_it_imports():
         importlib.import_module(f"benchmarks.{name}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["paper-att", "paper-mnre"])
 def test_training(benchmark, relx, preset):
     assert len(re.findall(r"\d\.\d\dx", benchmark("training", relx, preset=preset, steps=1, rounds=1))) == 3
 
 
+@pytest.mark.slow
 def test_scoring_agrees_with_the_baseline(benchmark, relx):
     assert float(re.search(r"differ by (\S+)", benchmark("scoring", relx, bags=20, rounds=1))[1]) < 5e-3
 
 
+@pytest.mark.slow
 def test_the_loss_curve_follows_the_baselines(benchmark, dataset):
     assert float(re.search(r"in one step is (\S+)", benchmark("learning", dataset, steps=10))[1]) < 0.02
 
 
+@pytest.mark.slow
 def test_scale(benchmark, tmp_path):
     for language in ("en", "fr", "es", "de"):
         write_lines(tmp_path / language, [f"Ulm {'in ' * 20}{i}." for i in range(20)])
@@ -61,6 +65,7 @@ def test_relx_counts_both_directions_of_a_relation_together():
     assert directed_f1(["a(e1,e2)", "a(e1,e2)", "b(e1,e2)", "b(e1,e2)"], gold) == pytest.approx((1 / 2 + 2 / 3) / 2)
 
 
+@pytest.mark.slow
 def test_relx(benchmark, tmp_path):
     labels = ("no_relation", "a(e1,e2)", "a(e2,e1)")
     records = [f'{i}\t"<e1> Ulm </e1> is {"in " * i}<e2> Germany </e2> ."\n{labels[i % 3]}\n\n' for i in range(9)]
@@ -76,6 +81,7 @@ def test_interfaces(benchmark, relx, spacy_models):
     assert output.count(" GB") == 4 and "spaCy component" in output
 
 
+@pytest.mark.slow
 def test_documents(benchmark, sample, tmp_path):
     (task := tmp_path / "towns-en").mkdir()
     lines = Path(sample["text"][0].removeprefix("en=")).read_text(encoding="utf-8").splitlines()

@@ -4,7 +4,10 @@ import re
 import shutil
 import sys
 
+import pytest
 from processes import CHECKOUT, flags, run
+
+pytestmark = pytest.mark.slow
 
 
 def test_scaled_inputs_give_what_they_are_meant_to(sample, tmp_path):

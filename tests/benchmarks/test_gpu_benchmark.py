@@ -1,6 +1,9 @@
 import re
 
+import pytest
 import torch
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_figure_is_printed_beside_its_baselines(benchmark, encoders):

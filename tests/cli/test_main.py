@@ -22,6 +22,7 @@ def test_build_takes_repeated_options_in_either_spelling(sample, dataset, tmp_pa
     assert "and NA, in de, en, es, fr." in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_json_is_all_that_is_printed(trained, dataset):
     results = json.loads(run(*DISREX, "evaluate", trained, "--dataset", dataset, "--json").stdout)
     assert {"auc", "micro_f1", "macro_f1", "best_micro_f1", "p@100"} <= set(results)

@@ -26,6 +26,7 @@ def test_text_reads_the_same_however_it_was_saved(tmp_path, suffix, text):
     assert read(path) == text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", COMPRESSORS)
 @pytest.mark.parametrize("kept", [0.001, 0.5, 0.9, 0.99999])
 def test_a_cut_off_archive_is_an_error_that_names_it(tmp_path, suffix, kept):

@@ -32,6 +32,7 @@ sys.exit(main(sys.argv[2:]))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["query", "shard"])
 @pytest.mark.parametrize(("send", "name"), [("killpg", "SIGINT"), ("kill", "SIGTERM")], ids=["Ctrl-C", "kill"])
 def test_a_stopped_build_says_so_and_leaves_nothing(sample, tmp_path, step, send, name):

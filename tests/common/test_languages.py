@@ -26,6 +26,7 @@ def test_a_wikipedias_code_gives_its_language():
     assert [*map(language_code, editions)] == ["en", "gsw", "yue", "nan", "lzh", "be", "sgs", "bho", "nds", "no"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edition", "tag", "other"),
     [("no", "nb", "nn"), ("nb", "no", "nn"), ("als", "gsw", "sq"), ("als", "als", "sq"), ("zh", "zh-TW", "zh-yue")],

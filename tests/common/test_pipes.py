@@ -22,6 +22,8 @@ from disrex.common.errors import UserError
 from disrex.common.files import find_files
 from disrex.dataset_script import StoredDataset
 
+pytestmark = pytest.mark.slow
+
 ANSWERS = "item,worker,label\n" + "".join(f"q{n},{worker},{n % 3}\n" for n in range(8_000) for worker in "abc")
 FACTS = "head,relation,tail\nUlm,country,Germany\n"
 TEXT = "Ulm is in Germany.\n"

@@ -6,6 +6,8 @@ from corpus import all_rows, build_from, label, triple
 
 from disrex.dataset_script import StoredDataset
 
+pytestmark = pytest.mark.slow
+
 
 def corpus(groups):
     """From (relations, languages, number of pairs). A pair's reverse is always NA."""

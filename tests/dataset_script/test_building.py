@@ -67,6 +67,7 @@ def test_a_dataset_from_other_inputs_is_kept_and_one_from_the_same_is_not(tmp_pa
     assert texts(load_dataset(str(kept))) == texts({"all": all_rows(StoredDataset(kept))}) == {"Ulm is of Germany."}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moves", range(4))
 def test_a_rebuild_stopped_at_any_move_leaves_a_whole_dataset(tmp_path, monkeypatch, moves):
     old, new, out = "Ulm is in Germany.", "Ulm is of Germany.", tmp_path / "disrex"
@@ -85,6 +86,7 @@ def test_a_rebuild_stopped_at_any_move_leaves_a_whole_dataset(tmp_path, monkeypa
     assert texts({"all": all_rows(StoredDataset(out))}) == {old}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["build", "import"])
 def test_a_kill_or_a_full_disk_leaves_a_whole_dataset_and_a_rerun_finishes(command, sample, dataset, tmp_path):
     export_dataset(ExportSettings(dataset, out=tmp_path / "lines"))
@@ -136,6 +138,7 @@ def test_a_folder_that_is_no_dataset_is_refused(tmp_path):
         build_from(tmp_path, KB, ["Ulm is in Germany."], out=tmp_path)
 
 
+@pytest.mark.slow
 def test_rows_do_not_depend_on_workers_or_order_but_on_the_seed(sample, dataset, tmp_path):
     def shuffled(path):
         lines = Path(path).read_text(encoding="utf-8").splitlines()

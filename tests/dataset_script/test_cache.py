@@ -10,6 +10,8 @@ from disrex.dataset_script.jobs.cache import Cache, kept_json, source_files
 from disrex.dataset_script.readers import pieces
 from disrex.dataset_script.text.ner import Recognizer
 
+pytestmark = pytest.mark.slow
+
 KB = [*labels("Ulm Rom Germany"), triple("Ulm", "country", "Germany"), triple("Rom", "country", "Germany")]
 
 KILLED_BUILD = """

@@ -11,6 +11,8 @@ from slurm import write_slurm
 from disrex.common.errors import UserError
 from disrex.dataset_script import BuildSettings, StoredDataset, build
 
+pytestmark = pytest.mark.slow
+
 ON_RAY = """
 import ast, sys, ray
 from disrex.common.errors import UserError

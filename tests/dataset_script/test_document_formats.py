@@ -122,6 +122,7 @@ def swelling_word_file():
     return copy.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the limits")
 @pytest.mark.parametrize(
     ("name", "content"),

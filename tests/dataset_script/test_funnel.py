@@ -8,6 +8,8 @@ from disrex.cli.main import main
 from disrex.common.errors import UserError
 from disrex.dataset_script import BuildSettings, build
 
+pytestmark = pytest.mark.slow
+
 KB = [*labels("Ulm Bonn Rome Germany Danube"), triple("Ulm", "country", "Germany"), triple("Danube", "city", "Ulm")]
 
 

@@ -10,6 +10,8 @@ from disrex.dataset_script.kb.knowledge_base import open_knowledge_base
 from disrex.dataset_script.kb.triples import N_TRIPLES
 from disrex.dataset_script.readers.pieces import Piece
 
+pytestmark = pytest.mark.slow
+
 DRUGS = ["Aspirin relieves a migraine.", "ASA thins the blood, as warfarin does.", "Warfarin prevents stroke."]
 HEADER = "head,relation,tail"
 TABLE = ["aspirin,treats,migraine", "warfarin,prevents,stroke", "warfarin,interacts with,aspirin"]

@@ -12,6 +12,8 @@ from disrex.common.errors import UserError
 from disrex.dataset_script import BuildSettings, StoredDataset, build
 from disrex.dataset_script.kb import json_rows, read_statements
 
+pytestmark = pytest.mark.slow
+
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 TURTLE = f"""
 @prefix skos: <{SKOS}> . @prefix ex: <https://example.org/> .

@@ -4,6 +4,8 @@ from corpus import ONTOLOGY, OWL, RESOURCE, all_rows, build_from, facts, label, 
 from disrex.common.errors import UserError
 from disrex.dataset_script.kb.relation_names import short_names
 
+pytestmark = pytest.mark.slow
+
 DE, FR, WIKIDATA = (
     "http://de.dbpedia.org/resource/",
     "http://fr.dbpedia.org/resource/",

@@ -205,7 +205,8 @@ def annotated(count, rng):
     return files, stated
 
 
-def test_a_model_learns_from_annotations_and_then_reads_raw_text(tmp_path, capsys):
+@pytest.mark.slow
+def test_a_model_learns_from_annotations_and_then_reads_raw_text(no_export, tmp_path, capsys):
     from tiny import write_encoder
 
     from disrex.training import TrainSettings, train

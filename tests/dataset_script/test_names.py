@@ -7,6 +7,8 @@ from corpus import all_rows, mentions, write_lines
 
 from disrex.dataset_script import BuildSettings, StoredDataset, build
 
+pytestmark = pytest.mark.slow
+
 
 def built(folder, table, documents, language="en", **settings):
     records = (json.dumps(own if isinstance(own, dict) else {"text": own}) for own in documents)

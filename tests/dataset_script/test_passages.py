@@ -8,6 +8,8 @@ import pytest
 from corpus import all_rows, build_from, label, labels, triple
 from datasets import load_dataset
 
+pytestmark = pytest.mark.slow
+
 KB = [*labels("Ulm Bonn Germany April"), triple("Ulm", "country", "Germany"), triple("Bonn", "country", "Germany")]
 
 

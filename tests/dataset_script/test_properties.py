@@ -10,6 +10,8 @@ from corpus import all_rows, build_from, label, mentions, triple, write_lines
 from disrex.dataset_script import ExportSettings, ImportSettings, StoredDataset, export_dataset, import_dataset
 from disrex.modeling.sentences import clean, split_sentences
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Köln", "São Paulo", "İzmir", "𝔘lm", "北京", "Straße", "Ελλάδα", "Việt Nam", "O'Hare", "서울", "A+B", "दिल्ली"]
 FILLERS = ["und", "é", "😀", "👩‍👩‍👧", "ﬁn", "שלום", "(so)", "3,5", "—", "«x»"]
 SPACES = [" ", " ", "  ", "\xa0", "\u202f", "\t", " \u200b"]

@@ -18,6 +18,8 @@ from disrex.dataset_script import StoredDataset
 from disrex.dataset_script.jobs.sources import sources_by_language
 from disrex.dataset_script.recipes import read_recipe
 
+pytestmark = pytest.mark.slow
+
 KB = [*labels("Ulm Bonn Germany"), triple("Ulm", "country", "Germany"), triple("Bonn", "country", "Germany")]
 
 

@@ -12,6 +12,8 @@ from disrex.dataset_script.importers.import_inputs import find_inputs
 from disrex.dataset_script.importers.recognising import recognise
 from disrex.dataset_script.storage.releases import RELEASES
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def small_releases(monkeypatch):

@@ -5,6 +5,8 @@ from datasets import load_dataset
 from disrex.common.errors import UserError
 from disrex.dataset_script import BuildSettings, StoredDataset, build
 
+pytestmark = pytest.mark.slow
+
 HEADER = "head,relation,tail"
 PAIRS = [(f"Head{letter}", f"Tail{letter}") for letter in "bcdfghjklm"]
 

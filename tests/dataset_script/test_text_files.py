@@ -138,6 +138,7 @@ def test_neither_a_changed_file_nor_a_failing_disk_is_passed_over(tmp_path, monk
         list(read_sentences(Piece(second), "en"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["trained", "reading"])
 def test_an_extraction_passes_over_them_and_takes_a_format(model, request, sample, tmp_path, capsys):
     english = next(source for source in sample["text"] if source.startswith("en="))

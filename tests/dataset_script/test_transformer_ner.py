@@ -122,6 +122,7 @@ except UserError as error:
 """
 
 
+@pytest.mark.slow
 def test_a_hub_model_links_in_forked_workers_and_is_found_again(model, tmp_path):
     kb = [*labels("Ulm Bonn Germany"), triple("Ulm", "country", "Germany"), triple("Bonn", "country", "Germany")]
     write_lines(tmp_path / "kb.nt", [line.replace("@en", "") for line in kb])

@@ -169,6 +169,7 @@ def test_what_is_no_article_is_counted_under_its_reason(tmp_path):
     assert tally == {"documents": 1, "sentences": 1} | {f"skipped: {reason}": n for reason, n in reasons.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     [

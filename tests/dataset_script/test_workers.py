@@ -13,6 +13,8 @@ from processes import run
 from disrex.dataset_script import StoredDataset
 from disrex.dataset_script.jobs import executor
 
+pytestmark = pytest.mark.slow
+
 START = """
 import os, signal, sys, time, types
 from disrex.dataset_script.jobs import executor

@@ -1,6 +1,9 @@
+import pytest
+
 from disrex.cli.main import main
 
 
+@pytest.mark.slow
 def test_the_demo_runs_and_says_what_its_sample_is(encoders, tmp_path, capsys):
     assert main(["demo", "--out", str(tmp_path), "--encoder", str(encoders("bert"))]) == 0
     printed = capsys.readouterr().out

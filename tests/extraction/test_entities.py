@@ -9,6 +9,8 @@ from disrex.dataset_script import BuildSettings, build
 from disrex.extraction import Extractor, ExtractSettings, extract
 from disrex.training import TrainSettings, train
 
+pytestmark = pytest.mark.slow
+
 PEOPLE, TOWNS, FIRMS = ["Karl Marx", "Marie Curie", "Victor Hugo"], ["Ulm", "London", "Paris"], ["Siemens", "Renault"]
 
 

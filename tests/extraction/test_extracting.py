@@ -11,6 +11,8 @@ from disrex.dataset_script.kb.iris import entity_iri, resource_of
 from disrex.extraction import Extractor, ExtractSettings, extract, extract_to_file
 from disrex.modeling import BagRelationModel
 
+pytestmark = pytest.mark.slow
+
 ENGLISH = ["Ulm is a city in Germany. Ulm is a city in Germany.", "In May, =SUM(A1) left Atlantis."]
 GERMAN = "Ulm liegt in Deutschland."
 KB = "head,relation,tail,tail_aliases\nUlm,country,Germany,Deutschland\nBonn,country,Germany,\n"

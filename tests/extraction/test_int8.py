@@ -133,6 +133,7 @@ def test_a_damaged_tokenizer_is_named(copy):
         Extractor(copy, "en")
 
 
+@pytest.mark.slow
 def test_a_model_of_bags_over_a_padded_encoder_runs_in_int8_on_request(encoders, rows, tmp_path):
     model = BagRelationModel.from_encoder(encoders("modernbert"), ["NA", "country"])
     model.save_pretrained(tmp_path)

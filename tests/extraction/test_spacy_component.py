@@ -50,6 +50,7 @@ def test_pipe_scores_documents_together_but_keeps_them_apart(nlp):
     assert len(calls) == 1 and [*map(len, alone)] == [8, 0, 24, 0]
 
 
+@pytest.mark.slow
 def test_a_saved_pipeline_carries_its_model(nlp, tmp_path):
     expected = nlp(TEXTS[0])._.relations
     nlp.to_disk(tmp_path / "pipeline")

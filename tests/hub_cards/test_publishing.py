@@ -12,6 +12,8 @@ from disrex.common.formats import MODEL
 from disrex.dataset_script import BuildSettings, StoredDataset, build
 from disrex.modeling import BagRelationModel
 
+pytestmark = pytest.mark.slow
+
 DOWNLOAD = """
 import json, sys
 sys.modules["disrex"] = None  # importing it now fails, as if it were not installed

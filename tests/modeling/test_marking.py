@@ -100,6 +100,7 @@ def test_word_by_word_tokens_are_the_real_tokenizers_own(shared, name):
         assert tokens.values[tokens.offsets[i] : tokens.offsets[i + 1]].tolist() == tokenizer(text)["input_ids"]
 
 
+@pytest.mark.slow
 def test_byte_level_tokens_cover_their_names_exactly():
     tokenizer = AutoTokenizer.from_pretrained(BYTE_LEVEL)
     one = sentence("In 1990,  Émile Brücke left (東京) for Ulm.", "Émile Brücke", "東京")

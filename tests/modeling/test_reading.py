@@ -107,6 +107,7 @@ def test_a_sentence_that_several_bags_share_is_encoded_once(model):
         assert together["scores"] == pytest.approx(model.predict([row])[0]["scores"], rel=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "tagged", "expected"),
     [

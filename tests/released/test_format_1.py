@@ -43,6 +43,7 @@ def test_a_checkpoint_resumes_to_the_model_of_a_whole_run(tmp_path, caplog):
     np.testing.assert_allclose(scores(folder), EXPECTED["scores"]["spans"], rtol=1e-3)
 
 
+@pytest.mark.slow
 def test_a_dataset_opens_and_trains_the_default_head_on_its_bags(tmp_path):
     dataset = StoredDataset(STORED / "dataset")
     assert len(load_dataset(str(dataset.folder), split="train")) == dataset.size("train") > 0

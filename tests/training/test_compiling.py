@@ -13,6 +13,8 @@ from torch._dynamo.testing import CompileCounterWithBackend
 from disrex.common.errors import UserError
 from disrex.training.filling import Size
 
+pytestmark = pytest.mark.slow
+
 _STILL = {"head_dropout": 0.0, "learning_rate": 0.0, "head_learning_rate": 0.0, "max_grad_norm": 0.0, "epochs": 1}
 
 

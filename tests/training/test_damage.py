@@ -15,6 +15,8 @@ from disrex.modeling.int8_files import ENCODER, Export, finish_export, read_expo
 from disrex.training import ReproduceSettings, TrainSettings, reproduce, train
 from disrex.training.checkpoints import RunWriter, _read_checkpoint
 
+pytestmark = pytest.mark.slow
+
 STORED = CHECKOUT / "tests/released/format1"
 SETTINGS = {"dataset": STORED / "dataset", "encoder": STORED / "encoder", "head": "spans", "epochs": 3}
 SETTINGS |= {"learning_rate": 1e-2, "precision": "fp32", "threads": 1}

@@ -29,6 +29,7 @@ def test_every_head_is_inherited_by_name(rows, tmp_path, head):
     assert shuffled.predict(rows[:1])[0]["scores"] == pytest.approx(model.predict(rows[:1])[0]["scores"], rel=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("head", ["spans", "att"])
 def test_it_trains_on_other_relations_with_any_head(trained, sample, tmp_path, head):
     build(BuildSettings(**sample, relations=["country", "birthPlace"], out=tmp_path / "data"))

@@ -28,6 +28,8 @@ from disrex.training.passage_validation import PassageValidation
 from disrex.training.record import is_to_keep
 from disrex.training.schedule import Schedule
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_export")]
+
 
 @pytest.fixture
 def settings(dataset, encoders, tmp_path):

@@ -13,6 +13,8 @@ from disrex.evaluation import EvaluateSettings, evaluate_model
 from disrex.evaluation.published import paper_figures
 from disrex.training import ReproduceSettings, reproduce
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_protocol_runs_resumes_and_stands_beside_the_paper(dataset, encoders, tmp_path, capsys, monkeypatch):
     data, out = shutil.copytree(dataset, tmp_path / "data"), tmp_path / "out"

@@ -19,6 +19,8 @@ from disrex.evaluation import EvaluateSettings, evaluate_model
 from disrex.modeling import BagRelationModel
 from disrex.training import TrainSettings, train
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_export")]
+
 
 @pytest.fixture
 def settings(dataset, encoders):

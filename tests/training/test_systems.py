@@ -14,6 +14,8 @@ from disrex.modeling.heads import HEADS
 from disrex.training import TrainSettings, train
 from disrex.training.word_vectors import choose_words
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("encoder", ["bert", "pcnn"])
 @pytest.mark.parametrize("head", HEADS)
