@@ -37,7 +37,7 @@ def test_the_protocol_runs_resumes_and_stands_beside_the_paper(dataset, encoders
     record = DATASET.read(data)
     record["settings"]["release"] = "disrex"
     DATASET.write(data, record)
-    for step in ("run.fit", "reproducing.score_model"):
+    for step in ("whole_run.fit", "reproducing.score_model"):
         monkeypatch.setattr(f"disrex.training.{step}", lambda *_: pytest.fail("finished work was done again"))
     assert main(command) == 0
     printed = capsys.readouterr().out
