@@ -9,6 +9,9 @@ from processes import CHECKOUT, flags
 def importable(monkeypatch):
     """The benchmarks are not installed. They are run from the checkout."""
     monkeypatch.syspath_prepend(CHECKOUT)
+    yield
+    for name in [name for name in sys.modules if name.partition(".")[0] == "benchmarks"]:
+        del sys.modules[name]  # the docs' tests start them afresh
 
 
 @pytest.fixture
