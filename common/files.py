@@ -18,6 +18,7 @@ from typing import Any, BinaryIO, TextIO
 
 import indexed_bzip2
 
+from .earlier import is_kept_copy
 from .errors import UserError
 from .formats import kind_at
 from .pipes import rereadable
@@ -63,16 +64,22 @@ def _matches(path: Path) -> list[Path]:
     root = next((part for part in (path, *path.parents) if part.exists()), None)
     if root is None or root == path:
         return [root] if root else []
-    return [root / name for name in glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)]  # noqa: PTH207
+    pattern = path.relative_to(root)
+    names = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
+    if ".earlier-" not in str(pattern):
+        names = [name for name in names if not any(map(is_kept_copy, Path(name).parts))]
+    return [root / name for name in names]
 
 
 def _files_under(path: Path) -> list[Path]:
-    """Without hidden files, notes, and what disrex itself wrote there."""
+    """Without hidden files, notes, datasets, models, and the kept copies of earlier results."""
     if not path.is_dir():
         return [rereadable(path)]
     files: list[Path] = []
     with os.scandir(path) as entries:
-        for entry in (entry for entry in entries if not _NOT_DATA.fullmatch(entry.name)):
+        for entry in entries:
+            if _NOT_DATA.fullmatch(entry.name) or is_kept_copy(entry.name):
+                continue
             child = path / entry.name
             if entry.is_dir():
                 files += [] if kind_at(child) else _files_under(child)

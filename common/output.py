@@ -1,24 +1,21 @@
 """Writing folders and files so that a killed job leaves earlier results whole."""
 
 import contextlib
-import filecmp
 import glob
-import itertools
-import logging
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import psutil
 from filelock import FileLock, Timeout
 
+from .earlier import differs, keep_file
 from .errors import UserError
 from .formats import FolderKind, kind_at
 
-logger = logging.getLogger(__name__)
-
 WORKSPACE = ".disrex-partial"
+_DATABASE_START = b"SQLite format 3\0"
 
 
 class Output:
@@ -29,10 +26,11 @@ class Output:
         self.scratch = folder / WORKSPACE / "scratch"
 
     @contextlib.contextmanager
-    def staging(self) -> Iterator[Path]:
+    def staging(self, *, keep_earlier: bool = False) -> Iterator[Path]:
         """Yield an empty folder; if the block succeeds, each file in it atomically replaces its namesake.
 
-        Deeper files move first, so a file at the top never names data that has not arrived.
+        Deeper files move first, so a file at the top never names data that has not arrived. `keep_earlier` is for a
+        folder whose files are each a result: a namesake that differs is kept beside the new one.
         """
         staged = self.scratch / "staged"
         staged.mkdir()
@@ -45,6 +43,8 @@ class Output:
             for file in files:
                 target = self.folder / file.relative_to(staged)
                 target.parent.mkdir(parents=True, exist_ok=True)
+                if keep_earlier and differs(target, file):
+                    keep_file(target)
                 file.replace(target)
         finally:
             shutil.rmtree(staged)
@@ -81,24 +81,29 @@ def take_lock(workspace: Path, output: Path) -> contextlib.AbstractContextManage
         raise UserError(f"Another disrex job is writing to {output}.") from None
 
 
-def check_replaceable(path: Path, signature: str, what: str) -> None:
-    """Refuse a file that has content, unless `signature` near its start shows that it is an earlier `what`."""
+def check_output(path: Path, inputs: Iterable[str | Path] = ()) -> None:
+    """Before the slow work, refuse a file that cannot be written, or that is needed where it stands."""
     _refuse_folder(path)
     parent = next(folder for folder in path.absolute().parents if folder.exists())
     if not path.exists() and not os.access(parent, os.W_OK | os.X_OK):
         raise UserError(f"{path} cannot be written, since {parent} is no folder that you may write to.")
-    if path.is_file():
-        with path.open("rb") as file:
-            start = file.read(2**12)
-        if start and signature.encode() not in start:
-            raise UserError(f"{path} exists and is not an earlier {what}. Choose another file, or delete it.")
+    if not path.is_file():
+        return
+    if any(Path(name).resolve() == path.resolve() for name in inputs):
+        raise UserError(f"{path} is also an input. Choose another file to write.")
+    kind = kind_at(path.parent)
+    if kind and path.name in (kind.record_file, "README.md", *kind.read(path.parent)["files"]):
+        raise UserError(f"{path} is a part of a {kind.name}. Choose another file to write.")
+    with path.open("rb") as file:
+        if file.read(len(_DATABASE_START)) == _DATABASE_START:  # moving one that is open can damage it
+            raise UserError(f"{path} is a database, and may hold people's work. Choose another file to write.")
 
 
 @contextlib.contextmanager
 def replacing(path: Path, *, keep_earlier: bool = False) -> Iterator[Path]:
     """Yield a path beside `path`; if the block succeeds, the file written there atomically takes its place.
 
-    `keep_earlier` is for results: one that differs, being another run's or edited since, moves to a name beside it.
+    `keep_earlier` is for results, as against caches: a file that differs from the new one is kept beside it.
     """
     _refuse_folder(path)
     if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
@@ -114,20 +119,11 @@ def replacing(path: Path, *, keep_earlier: bool = False) -> Iterator[Path]:
         _sync(partial)
         if target.exists():
             shutil.copymode(target, partial)  # a private file stays private
-            if keep_earlier and target.stat().st_size and not filecmp.cmp(target, partial, shallow=False):
-                keep_beside(target, target)
+        if keep_earlier and differs(target, partial):
+            keep_file(target)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def keep_beside(path: Path, earlier: Path) -> None:
-    """Move `earlier`, the result that `path` holds or a copy of it, to the first free `NAME.earlier-N`."""
-    stem, suffix = (path.name, "") if path.is_dir() else (path.stem, path.suffix)
-    names = (path.with_name(f"{stem}.earlier-{number}{suffix}") for number in itertools.count(1))
-    kept = next(name for name in names if not name.exists())
-    shutil.move(earlier, kept)
-    logger.info("%s held another result, which is now %s.", path.name, kept.name)
 
 
 def _refuse_folder(path: Path) -> None:

@@ -71,7 +71,7 @@ def build(settings: BuildSettings) -> DatasetRecord:
     sbatch = {name.lstrip("-"): value for name, _, value in (option.partition("=") for option in settings.sbatch)}
     threads = min(workers, available_cores())
 
-    with new_dataset(Path(settings.out), "build", threads) as (db, output):
+    with new_dataset(Path(settings.out), threads) as (db, output):
         kb = [InputFile.at(path) for path in fetch_files(settings.kb)]
         strays = {language: Counter[str]() for language in sources}
         text = {

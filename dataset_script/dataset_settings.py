@@ -59,7 +59,7 @@ class ExportSettings(Settings):
     out: str | Path = option("opennre", help="the folder to write", metavar="DIR")
     language: str = option("all", help="the one language to write", metavar="LANG")
     tokens: bool = option(False, help="write tokens and token offsets, as the DiS-ReX release has, instead of text")
-    overwrite: bool = option(False, help="replace the files of an earlier export")
+    overwrite: bool = option(False, help="no longer needed: files that differ are kept as NAME.earlier-N")
 
 
 @dataclass(frozen=True)

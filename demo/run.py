@@ -14,8 +14,6 @@ from .settings import DemoSettings
 
 logger = logging.getLogger(__name__)
 
-_RESULTS = "sample/, dataset/, model/ and found.html"
-
 
 class DemoResult(NamedTuple):
     dataset: DatasetRecord
@@ -32,7 +30,9 @@ def run_demo(settings: DemoSettings) -> DemoResult:
     if out.exists() and not notice.exists() and any(out.iterdir()):
         raise UserError(f"{out} exists and is not from an earlier demo. Choose a new or empty folder with --out.")
     out.mkdir(parents=True, exist_ok=True)
-    notice.write_text(f"{NOTICE}\nRunning the demo again replaces {_RESULTS}.\n", encoding="utf-8")
+    notice.write_text(
+        f"{NOTICE}\nRunning the demo again writes sample/ anew, and reuses the model.\n", encoding="utf-8"
+    )
     logger.info(NOTICE)
 
     text, kb = write_sample(out / "sample")
@@ -49,12 +49,10 @@ def run_demo(settings: DemoSettings) -> DemoResult:
             epochs=4,
             batch_size=8,
             learning_rate=2e-4,
-            overwrite=True,
         )
     )
     metrics = evaluate_model(EvaluateSettings([model], dataset))
     page = out / "found.html"
-    page.unlink(missing_ok=True)
     unseen = [f"{language}={path}" for language, path in write_unseen(out / "sample").items()]
     types = write_types(out / "sample")  # by which the page colours its entities
     extract_to_file(ExtractSettings(model, text=[*sources, *unseen], kb=[kb, types], out=page))

@@ -9,14 +9,14 @@ from typing import Any
 from ..common.errors import UserError
 from ..common.formats import MODEL
 from ..common.hub import locate
-from ..common.output import check_replaceable
+from ..common.output import check_output
 from ..common.pipes import rereadable
 from ..dataset_script.storage import StoredDataset
 from .analyses import analyse
 from .bootstrap import interval, paired_test, resample
 from .fact_scoring import evaluate_facts
-from .predictions import PREDICTIONS_SIGNATURE, read_system, write_system
-from .report import REPORT_SIGNATURE, write_report
+from .predictions import read_system, write_system
+from .report import write_report
 from .settings import EvaluateSettings
 from .split import GoldSplit, System
 
@@ -82,14 +82,12 @@ def _check(settings: EvaluateSettings, files: Sequence[str | Path], folders: Map
     if empty:
         raise UserError(f"{empty[0]} is not a trained disrex model: it has no config.json.")
     if settings.report:
-        check_replaceable(Path(settings.report), REPORT_SIGNATURE, "report")
+        check_output(Path(settings.report), files)
     if settings.save_predictions:
         saved = Path(settings.save_predictions)
         if saved.suffix.lower() not in ("", ".jsonl", ".ndjson", ".json"):
             raise UserError(f"--save-predictions writes JSON Lines, so name a .jsonl file, not {saved}.")
-        check_replaceable(saved, PREDICTIONS_SIGNATURE, "file of disrex's predictions")
-        if any(Path(name).resolve() == saved.resolve() for name in files):
-            raise UserError(f"--save-predictions would overwrite {saved}, which is being scored.")
+        check_output(saved, files)
     if settings.threshold is not None and not files and not 0 <= settings.threshold <= 1:
         raise UserError(f"A model's scores go from 0 to 1, so the threshold cannot be {settings.threshold}.")
 

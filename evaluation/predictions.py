@@ -17,8 +17,6 @@ from .split import GoldSplit, System
 
 logger = logging.getLogger(__name__)
 
-PREDICTIONS_SIGNATURE = ', "threshold": '
-
 
 def write_system(path: Path, system: System, split: GoldSplit) -> None:
     """A line for each bag, and then one for each bag of each language's config."""

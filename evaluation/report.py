@@ -7,8 +7,6 @@ from ..common.pages import page_templates
 from ..common.tables import show
 from . import tables
 
-REPORT_SIGNATURE = '<meta name="generator" content="disrex">'
-
 
 def write_report(path: Path, results: tables.Results) -> None:
     templates = page_templates(Path(__file__).parent)

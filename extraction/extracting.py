@@ -12,7 +12,7 @@ from pathlib import Path
 from ..common.errors import UserError
 from ..common.files import find_files
 from ..common.machine import available_cores
-from ..common.output import check_replaceable, replacing
+from ..common.output import check_output, replacing
 from ..common.progress import progress_bar
 from ..dataset_script.documents import batches_of, read_documents, split_document
 from ..dataset_script.jobs import Cache, check_sources, is_remote, sources_by_language, text_files
@@ -51,10 +51,9 @@ def extract(settings: ExtractSettings) -> Iterator[Fact]:
 def extract_to_file(settings: ExtractSettings) -> None:
     """Write the facts to `settings.out`, best first and whole or not at all, or else stream them to standard output."""
     writer, out = WRITERS[settings.output_format()], settings.out and Path(settings.out)
-    if out and out.is_file():
-        if out.resolve() in (path.resolve() for path in find_files(itertools.filterfalse(is_remote, settings.kb))):
-            raise UserError(f"--out {out} is also an input, and would be replaced. Choose another file.")
-        check_replaceable(out, writer.signature, "extraction")
+    if out:
+        tables = find_files(itertools.filterfalse(is_remote, settings.kb)) if out.is_file() else []
+        check_output(out, [*tables, *filter(None, [settings.statements])])
     with contextlib.ExitStack() as stack:
         file, cache = sys.stdout, None
         if out:
@@ -63,10 +62,21 @@ def extract_to_file(settings: ExtractSettings) -> None:
             partial = stack.enter_context(replacing(out, keep_earlier=True))
             file = stack.enter_context(partial.open("w", encoding=writer.encoding, newline=""))
         extractor, files = stack.enter_context(open_extractor(settings))
+        if out and out.is_file():
+            check_output(out, _holding_text(out, files, settings.text_column))
         facts = stack.enter_context(contextlib.closing(_facts(extractor, files, settings, cache)))
         writer.write(file, best_first(facts, cache.folder) if cache else facts, extractor.relation_iris)
     if out:
         logger.info("Wrote %s.", out)
+
+
+def _holding_text(out: Path, files: Files, column: str) -> Iterator[Path]:
+    """`out`, if it is one of the files and has a document. Facts that were written among the text have none."""
+    target = out.resolve()
+    for language, own in files.items():
+        for file in own:
+            if file.path.resolve() == target and any(read_documents(Piece(file), language, column=column)):
+                yield out
 
 
 @contextlib.contextmanager

@@ -47,13 +47,12 @@ def _write_triples(file: TextIO, facts: Iterable[Fact], relation_iris: Mapping[s
 class Writer(NamedTuple):
     write: Callable[[TextIO, Iterable[Fact], Mapping[str, str]], None]
     encoding: str
-    signature: str  # near the start of what it writes
 
 
 WRITERS = {
-    "jsonl": Writer(_write_json_lines, "utf-8", ', "evidence": [{"text": '),
-    "csv": Writer(_write_csv, "utf-8-sig", ",".join(_COLUMNS + _EVIDENCE_COLUMNS)),  # the mark is for Excel
-    "nt": Writer(_write_triples, "utf-8", _COMMENT),
-    "graphml": Writer(lambda file, facts, _: graphml.write_graphml(file, facts), "utf-8", graphml.SIGNATURE),
-    "html": Writer(lambda file, facts, _: page.write_page(file, facts), "utf-8", page.SIGNATURE),
+    "jsonl": Writer(_write_json_lines, "utf-8"),
+    "csv": Writer(_write_csv, "utf-8-sig"),  # the mark is for Excel
+    "nt": Writer(_write_triples, "utf-8"),
+    "graphml": Writer(lambda file, facts, _: graphml.write_graphml(file, facts), "utf-8"),
+    "html": Writer(lambda file, facts, _: page.write_page(file, facts), "utf-8"),
 }

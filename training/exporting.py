@@ -13,7 +13,7 @@ def keep_export(output: Output, record: RunRecord) -> None:
         return
     from ..modeling.int8_export import export_int8
 
-    (output.folder / INT8_FOLDER / HEAD).unlink(missing_ok=True)  # of an overwritten run; not every model has one
+    (output.folder / INT8_FOLDER / HEAD).unlink(missing_ok=True)  # of an earlier run; not every model has one
     with output.staging() as staged:
         folder = staged / INT8_FOLDER
         folder.mkdir()

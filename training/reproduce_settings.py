@@ -32,7 +32,7 @@ class ReproduceSettings(Settings):
     epochs: int | None = option(None, help="train every system for this many epochs", minimum=1)
     max_steps: int | None = option(None, help="or for this many steps, as a quick trial", minimum=1)
     seed: int = option(0, help="seeds the training and the cut of the bags", minimum=0, below=2**32)
-    overwrite: bool = option(False, help="train again, in place of finished or different runs")
+    overwrite: bool = option(False, help="train again, even the runs that have finished")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -139,7 +139,7 @@ class TrainSettings(_Recipe, _Inputs):
     report_to: Sequence[str] = option(
         (), help="Accelerate's trackers, such as tensorboard or wandb", metavar="NAME", section="the results"
     )
-    overwrite: bool = option(False, help="replace a finished or different run in --output_dir")
+    overwrite: bool = option(False, help="train again, even if this run has finished")
     push_to_hub: bool = option(False, help="upload the best model when training ends")
     hub_model_id: str | None = option(None, help="the repository (default: the folder's name)", metavar="ID")
     public: bool = option(False, help="make a new repository public; it is private otherwise")

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from ...common.errors import UserError
-from ...common.output import check_replaceable
+from ...common.output import check_output
 from ...common.tables import write_table
 from ..judgments.indexed import Judgments
 from ..judgments.judgment_file import JudgmentFile
@@ -48,17 +48,12 @@ def aggregate(settings: MaceSettings) -> dict[str, Any]:
 
 
 def _check_outputs(settings: MaceSettings) -> None:
-    files = [Path(name).resolve() for name in (settings.judgments, settings.controls) if name]
-    for name in filter(None, (settings.out, settings.competence)):
-        if Path(name).resolve() in files:
-            raise UserError(f"{name} is given twice, and would be overwritten.")
-        files.append(Path(name).resolve())
-    for name, start in (
-        (settings.out, ("item", "label", "confidence", "entropy")),
-        (settings.competence, ("worker", "competence", "agreement")),
-    ):
-        if name:
-            check_replaceable(Path(name), delimiter_of(Path(name)).join(start), "result of MACE")
+    inputs = [name for name in (settings.judgments, settings.controls) if name]
+    outputs = [Path(name) for name in (settings.out, settings.competence) if name]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise UserError(f"--out and --competence are both {settings.out}. Give each a file of its own.")
+    for path in outputs:
+        check_output(path, inputs)
 
 
 def _describe(read: JudgmentFile, judgments: Judgments) -> None:

@@ -1,14 +1,12 @@
 """`disrex annotate export`: the verified data, and the tables behind it."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ...common.errors import UserError
-from ...common.files import file_digest
 from ...common.formats import FolderKind
-from ...common.output import claim, replacing
+from ...common.output import claim
 from ..items import Item
 from ..project.database import Project
 from ..project.gold_sheet import ITEM_COLUMNS, gold_cells, item_cells
@@ -23,7 +21,11 @@ _DATASET = "dataset"  # in a folder of its own, so that pushing it publishes no 
 def export(settings: ProjectExportSettings) -> dict[str, Any]:
     """Write the folder `settings.out`, and return the summary that is saved in it."""
     folder = Path(settings.out)
-    with Project(settings.project) as project, claim(folder, EXPORT) as output, output.staging() as staged:
+    with (
+        Project(settings.project) as project,
+        claim(folder, EXPORT) as output,
+        output.staging(keep_earlier=True) as staged,
+    ):
         earlier = EXPORT.read(folder) if EXPORT.is_at(folder) else {}
         if earlier and earlier.get("project") != project.get("id"):
             raise UserError(f"{folder} holds the export of another project. Choose a new or empty folder.")
@@ -49,23 +51,12 @@ def export(settings: ProjectExportSettings) -> dict[str, Any]:
         else:
             bags = finished_bags(verdicts, [*map(Item.from_json, project.get("source")["unasked"])])
             summary |= label_noise(bags) | {"verified": [_DATASET] if bags else []}
-        digests = {table.name: file_digest(table) for table in sorted(staged.iterdir())}
-        _keep_edited(folder, staged, earlier.get("digests", {}))
-        EXPORT.write(staged, summary | {"digests": digests})
+        EXPORT.write(staged, summary)
         if bags:  # last, since it goes straight to its place: nothing that needs room may follow
             _write_bags(project, bags, summary, folder / _DATASET)
         elif (folder / _DATASET).exists():
             raise UserError(f"No bag is finished now, so {folder / _DATASET} would be out of date. Use a new folder.")
     return summary
-
-
-def _keep_edited(folder: Path, staged: Path, digests: dict[str, str]) -> None:
-    """A table that the organiser has written in moves to a name beside it."""
-    for table in staged.iterdir():
-        old = folder / table.name
-        if old.is_file() and file_digest(old) != digests.get(table.name):
-            with replacing(old, keep_earlier=True) as new:
-                shutil.copyfile(table, new)
 
 
 def _write_bags(project: Project, bags: Sequence[VerifiedBag], summary: dict[str, Any], folder: Path) -> None:

@@ -50,7 +50,7 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
         {'lines': {'read as documents': 1}}
     """
     workers = default_workers()
-    with new_dataset(Path(settings.out), "import", workers) as (db, output):
+    with new_dataset(Path(settings.out), workers) as (db, output):
         deposit = download_release() if settings.source == OFFICIAL else None
         sources = [settings.source] if settings.source else []
         if deposit:

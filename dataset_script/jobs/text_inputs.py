@@ -11,7 +11,7 @@ from ...common.download import is_url
 from ...common.errors import UserError
 from ...common.files import distinct_files, plain_name, plain_suffix
 from ...common.pipes import is_pipe
-from ..readers.formats import BY_SUFFIX, check_suffixless, named_reader, start_of
+from ..readers.formats import BY_SUFFIX, check_suffixless, named_reader
 from ..readers.pieces import InputFile
 from ..tallies import Skipped
 from .sources import fetch_files
@@ -19,17 +19,12 @@ from .sources import fetch_files
 logger = logging.getLogger(__name__)
 
 _SHOWN = 5
-_SEARCHED_BYTES = 2**16
 # Files that stand beside text in folders. Many hold letters too, and would be taken for plain text.
 _OTHER_SUFFIXES = re.compile(
     r"\.(doc|od[tsp]|rtf|epub|pptx?|xlsx?|eml|msg|mht(ml)?|css|js|download|py|ipynb|toml|ya?ml|ini|db|nt|ttl|ann"
     r"|png|jpe?g|gif|svg|tiff?|webp|bmp|heic|ico|mp[34]|wav|mov|zip|tar|tgz|7z|zst|rar"
-    r"|sh|bat|ps1|cfg|conf|lock|sql|bib|ris|ics|vcf|url|webloc|lnk|mbox|emlx|bak|tmp|part|crdownload|e?ps|owl|rdf)"
-)
-# What `disrex extract` and `disrex export` write, and the pages of facts and reports.
-_OWN_OUTPUT = re.compile(
-    r'\{"head": .*"evidence": \[|\{"(text|token)": (?>.*?"h": \{).*"pos": '
-    r'|(?is:<!doctype html>.{0,1000}<meta name="generator" content="disrex)'
+    r"|sh|bat|ps1|cfg|conf|lock|sql|bib|ris|ics|vcf|url|webloc|lnk|mbox|emlx|bak|tmp|part|crdownload|e?ps|owl|rdf"
+    r"|graphml)"
 )
 
 
@@ -68,23 +63,15 @@ def _without_strays(paths: Sequence[Path], source: str | Path, tally: Counter[st
     if len(strays) == len(paths):
         raise UserError(f"{source} holds no text that disrex reads, only {_kinds(strays)}.")
     if strays:
-        logger.warning(
-            "Passed over what is not text, cannot be opened or is disrex's own output, in %s: %s.",
-            source,
-            _kinds(strays),
-        )
+        logger.warning("Passed over what is not text or cannot be opened, in %s: %s.", source, _kinds(strays))
         tally[Skipped.STRAY_FILE] += len(strays)
     return [path for path in paths if path not in strays]
 
 
 def _is_stray(path: Path) -> bool:
     suffix = plain_suffix(path)
-    if not os.access(path, os.R_OK) or (suffix not in BY_SUFFIX and _OTHER_SUFFIXES.fullmatch(suffix)):
-        return True
-    try:
-        return bool(_OWN_OUTPUT.match(start_of(path, _SEARCHED_BYTES)))
-    except UserError:  # it is for its reader to name
-        return False
+    is_other_kind = suffix not in BY_SUFFIX and bool(_OTHER_SUFFIXES.fullmatch(suffix))
+    return is_other_kind or not os.access(path, os.R_OK)
 
 
 def _kinds(paths: Collection[Path]) -> str:

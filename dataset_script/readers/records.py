@@ -15,6 +15,7 @@ from .pieces import Piece, open_parquet
 from .wikiextractor import tidy_extracted
 
 _SOURCES = ("url", "title", "id")
+_LABELLED = {"h", "t", "relation"}  # the fields of OpenNRE's lines
 _PARQUET_BATCH = 256
 _WIKIPEDIA = re.compile(r"https?://[\w.-]+\.wikipedia\.org/")
 
@@ -41,6 +42,8 @@ def _from_json(record: Any, piece: Piece, line: int, column: str) -> Document:
     text = fields.get(_key(column), 0)
     if not isinstance(text, str | None):
         raise _no_text(piece.at(line), column, list(fields))
+    if piece.file.is_optional and fields.keys() >= _LABELLED:
+        raise UserError(f"{piece.path} holds labelled sentences. Name it alone to have it read as text.")
     document = _document(text, fields, piece, piece.at(line))
     if "revid" in fields and document.names is None:  # WikiExtractor's; names would lose their places
         return document._replace(text=tidy_extracted(document.text), is_wiki=True)

@@ -18,6 +18,7 @@ _UNREAD = """
     nav, footer, body > header:has(nav), aside:not(article aside, main aside),
     [role="navigation"], [role="banner"], [role="contentinfo"], [role="search"], [role="dialog"]
 """
+_GENERATED = 'meta[name="generator"][content^="disrex"]'
 _BLOCK = re.compile(
     "address|article|aside|blockquote|br|caption|center|dd|details|div|dl|dt|fieldset|figcaption|figure|form|h[1-6]"
     "|header|hr|legend|li|main|ol|p|pre|section|summary|table|td|th|tr|ul"
@@ -37,6 +38,8 @@ def _text(content: bytes) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
     page = LexborHTMLParser(content, encoding=True)
+    if page.css_first(_GENERATED):
+        raise UserError("is a page of disrex's results, and no text to read.")
     if page.body is None:  # it only has frames
         return ""
     for node in page.body.css(_UNREAD):

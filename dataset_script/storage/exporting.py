@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ...common.earlier import keep_file
 from ...common.errors import UserError
 from ...common.formats import kind_at
 from ...common.output import replacing
@@ -38,9 +39,6 @@ def export_dataset(settings: ExportSettings) -> dict[Path, int]:
     dataset, folder = StoredDataset(settings.dataset, settings.language), Path(settings.out)
     if folder.is_file() or kind_at(folder):
         raise UserError(f"{folder} is a file, a dataset or a model. Choose another folder.")
-    earlier = [folder / name for name in (*EXPORTED_FILES.values(), _LABELS) if (folder / name).exists()]
-    if earlier and not settings.overwrite:
-        raise UserError(f"{earlier[0]} exists. Choose another --out, or replace it with --overwrite.")
 
     record = dataset.record
     labels = [record.relation_iris.get(name, name) for name in record.relations]
@@ -51,7 +49,8 @@ def export_dataset(settings: ExportSettings) -> dict[Path, int]:
         progress_bar("Writing", sum(map(dataset.size, dataset.splits)), "bags") as bar,
     ):
         for split, path in zip(dataset.splits, written, strict=True):
-            with files.enter_context(replacing(path)).open("w", encoding="utf-8", newline="\n") as file:
+            partial = files.enter_context(replacing(path, keep_earlier=True))
+            with partial.open("w", encoding="utf-8", newline="\n") as file:
                 for number, row in enumerate(dataset.rows(split)):
                     # Where the source had no ids, names stand in for them, and must not join its rows into bags.
                     named = (row["head_id"], row["tail_id"]) == (row["head_name"], row["tail_name"])
@@ -62,9 +61,10 @@ def export_dataset(settings: ExportSettings) -> dict[Path, int]:
                         written[path] += len(row["relations"])
                     bar.update()
         ids = json.dumps({label: number for number, label in enumerate(labels)}, indent=2)
-        files.enter_context(replacing(folder / _LABELS)).write_text(ids + "\n", encoding="utf-8")
-    for path in set(earlier) - {*written, folder / _LABELS}:  # a split that this dataset lacks
-        path.unlink()
+        files.enter_context(replacing(folder / _LABELS, keep_earlier=True)).write_text(ids + "\n", encoding="utf-8")
+    for split, name in EXPORTED_FILES.items():
+        if split not in dataset.splits and (folder / name).is_file():  # it would pass for a part of this export
+            keep_file(folder / name)
     return written
 
 

@@ -13,13 +13,14 @@ from datasets.info import DatasetInfo, DatasetInfosDict
 from datasets.utils import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
 from huggingface_hub import DatasetCardData
 
+from ...common.earlier import differs, keep_folder
 from ...common.errors import UserError
 from ...common.files import file_digest, fingerprint
 from ...common.formats import DATASET, DATASET_DATA
-from ...common.output import Output, claim, keep_beside
+from ...common.output import Output, claim
 from ...common.progress import progress_bar
+from ...hub_cards.additions import read_card, with_additions
 from ...hub_cards.cards import dataset_card
-from ...hub_cards.edits import keeping_edits, read_edits
 from ..jobs.database import Database, open_database, scalar
 from .attribution import known_sources
 from .configs import DisrexBuilder, features_of
@@ -31,23 +32,17 @@ from .stats_tables import detail_tables, summary_table
 logger = logging.getLogger(__name__)
 
 _CARD = "README.md"
-_ORIGINS = {"build": "a built", "import": "an imported", "verified": "a verified"}
 
 
 @contextlib.contextmanager
-def new_dataset(folder: Path, origin: str, threads: int) -> Iterator[tuple[Database, Output]]:
-    """Claim a folder, and open a database in it. A dataset there gives way only to one of the same origin."""
+def new_dataset(folder: Path, threads: int) -> Iterator[tuple[Database, Output]]:
+    """Claim a folder, and open a database in it."""
     if "::" in str(folder.absolute()):
         raise UserError(f"{folder} has '::' in its path, so load_dataset could not open it. Choose another folder.")
     if "[" in str(folder.resolve()):
         logger.warning("load_dataset takes the '[' in %s for a pattern. Move the folder to open it.", folder.resolve())
     with claim(folder, DATASET) as output, open_database(output.scratch, threads) as db:
-        if DATASET.is_at(folder) and (earlier := DATASET.read(folder)["origin"]) != origin:
-            raise UserError(
-                f"{folder} holds {_ORIGINS[earlier]} dataset, which {_ORIGINS[origin]} one does not replace. "
-                "Choose another --out, or delete that folder."
-            )
-        read_edits(folder / _CARD)  # a card that cannot be merged stops the work before it starts
+        read_card(folder / _CARD)  # a faulty card stops the work before it starts
         try:
             yield db, output
         except duckdb.OutOfMemoryException as error:
@@ -56,7 +51,7 @@ def new_dataset(folder: Path, origin: str, threads: int) -> Iterator[tuple[Datab
 
 
 def write_dataset(db: Database, record: DatasetRecord, output: Output) -> DatasetRecord:
-    """Write `bags`, `bag_sentences` and any `passages`, replacing any earlier dataset in the folder.
+    """Write `bags`, `bag_sentences` and any `passages`, in place of any earlier dataset, which is kept if it differs.
 
     The rows go to `data/<content hash>/`, beside the earlier ones, and the card that points to them moves in last.
     So `load_dataset` sees one whole dataset at every moment, and never serves cached rows of another.
@@ -80,30 +75,30 @@ def write_dataset(db: Database, record: DatasetRecord, output: Output) -> Datase
         names = {config: {split: [*map(stage, files[config][split])] for split in files[config]} for config in files}
         record = dataclasses.replace(record, content_hash=content_hash, files=names, counts=counts)
         DATASET.write(staged, dataclasses.asdict(record))
-        (staged / _CARD).write_text(keeping_edits(_card(db, record), output.folder / _CARD), encoding="utf-8")
-        _keep_earlier(output, record)
+        (staged / _CARD).write_text(_with_owners_additions(_card(db, record), output.folder), encoding="utf-8")
+        _keep_earlier(output, staged)
 
     for folder in (output.folder / "data").iterdir():
         if folder.name != content_hash and re.fullmatch(DATASET_DATA, f"data/{folder.name}"):
             shutil.rmtree(folder)
-            logger.info("The new rows have replaced the earlier ones in %s.", output.folder)
     return record
 
 
-def _keep_earlier(output: Output, record: DatasetRecord) -> None:
-    """A dataset that other inputs gave is copied aside. One from these inputs can be made again."""
-    if not DATASET.is_at(output.folder):
-        return
-    earlier, copy = DatasetRecord(**DATASET.read(output.folder)), output.scratch / "earlier"
-    rows = f"data/{earlier.content_hash}"
-    is_other = earlier.input_fingerprint != record.input_fingerprint and earlier.content_hash != record.content_hash
-    if is_other and (output.folder / rows).is_dir():
-        shutil.copytree(output.folder / rows, copy / rows)
-        for name in (DATASET.record_file, _CARD):
-            if (output.folder / name).exists():
-                shutil.copy2(output.folder / name, copy)
-        shutil.copymode(output.folder, copy)  # a private folder's copy is private
-        keep_beside(output.folder.resolve(), copy)
+def _with_owners_additions(card: str, folder: Path) -> str:
+    """The licence that an earlier command gave was for that command's source, so it is no addition."""
+    earlier = read_card(folder / _CARD)
+    given_license = DATASET.read(folder)["settings"].get("license") if DATASET.is_at(folder) else None
+    outdated = ["license"] if earlier.metadata.get("license") == given_license else []
+    return with_additions(card, earlier, outdated)
+
+
+def _keep_earlier(output: Output, staged: Path) -> None:
+    """The record holds a hash of the rows, so it and the card tell whether a dataset differs."""
+    described_by = [DATASET.record_file, _CARD]
+    if DATASET.is_at(output.folder) and any(differs(output.folder / name, staged / name) for name in described_by):
+        configs = DATASET.read(output.folder)["files"].values()
+        rows = [name for splits in configs for names in splits.values() for name in names]
+        keep_folder(output.folder, [*rows, *described_by], output.scratch)
 
 
 def _run_builder(

@@ -14,10 +14,8 @@ from xml.sax.saxutils import escape, quoteattr
 from ...modeling.facts import Fact
 from .nodes import Node, Nodes, further_values
 
-SIGNATURE = "<!-- Facts that disrex extracted from text -->"
-
-_OPENING = f"""<?xml version="1.0" encoding="UTF-8"?>
-{SIGNATURE}
+_OPENING = """<?xml version="1.0" encoding="UTF-8"?>
+<!-- Facts that disrex extracted from text -->
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 """
 _TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}

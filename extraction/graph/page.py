@@ -13,8 +13,6 @@ from ...common.pages import page_templates
 from ...modeling.facts import Fact
 from .nodes import Nodes, further_values
 
-SIGNATURE = '<meta name="generator" content="disrex extract">'
-
 _FOLDER = Path(__file__).parent
 _SCRIPTS = ("facts.js", "neighbourhoods.js", "layout.js", "drawing.js", "table.js", "viewer.js")
 

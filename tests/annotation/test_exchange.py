@@ -97,15 +97,23 @@ def test_the_items_for_others_give_no_gold_away(crowd, rows_of):
     assert len(others) == 39 and {row["missed"] for row in others} == {"0"}
 
 
-def test_an_export_keeps_a_table_that_was_edited(crowd):
+def test_an_export_keeps_each_table_that_differs(crowd):
     job = crowd()
     job.export()
+    job.export()
+    assert not list(job.folder.glob("out/*earlier*"))
     (job.folder / "out/items.csv").write_text("answers")
+    judgments = (job.folder / "out/judgments.csv").read_text()
     job.finish("a")
     job.export()
-    assert {path.name: path.read_text() for path in job.folder.glob("out/*earlier*")} == {
-        "items.earlier-1.csv": "answers"
-    }
+    assert (job.folder / "out/items.earlier-1.csv").read_text() == "answers"
+    assert (job.folder / "out/judgments.earlier-1.csv").read_text() == judgments
+
+
+def test_a_project_is_no_output(crowd, disrex):
+    job = crowd()
+    job.write("m.csv", [[1, 1], [0, 0]])
+    assert "people's work" in disrex("mace m.csv --out", job.path, fails=True)
 
 
 def test_names_survive_a_spreadsheet(disrex, tmp_path, rows_of):

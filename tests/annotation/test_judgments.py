@@ -105,8 +105,8 @@ def test_the_command_writes_labels_posteriors_and_competence(disrex, tmp_path, r
         ("--controls c.csv", "0\n1\n", "has 2 lines for the 3 of m.csv"),
         ("--controls c.csv", "item,label\nq1,1\n", "labels no item"),
         ("--controls c.csv", "item,label\n1,1\n1,0\n", "line 3: 1 already has"),
-        ("--out m.csv", "", "overwritten"),
-        ("--out c.csv", "item,label,note\n", "is not an earlier result"),
+        ("--out m.csv", "", "is also an input"),
+        ("--out c.csv --competence c.csv", "", "a file of its own"),
         ("--threshold 90", "", "between 0 and 1"),
     ],
 )

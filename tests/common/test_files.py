@@ -72,6 +72,16 @@ def test_files_folders_and_globs_give_each_data_file_once(tmp_path):
         find_files([tmp_path / "*.jsonl"])
 
 
+def test_a_kept_copy_is_read_only_when_asked_for(tmp_path):
+    (tmp_path / "old.earlier-2").mkdir()
+    for name in ("a.txt", "a.earlier-1.txt", "old.earlier-2/b.txt"):
+        (tmp_path / name).touch()
+    for pattern in ("", "*", "**/*.txt"):
+        assert find_files([tmp_path / pattern]) == [tmp_path / "a.txt"]
+    for pattern in ("a.earlier-1.txt", "*.earlier-*.txt"):
+        assert find_files([tmp_path / pattern]) == [tmp_path / "a.earlier-1.txt"]
+
+
 def test_a_glob_may_start_in_a_folder_whose_name_looks_like_one(tmp_path):
     (tmp_path / "papers [2024]").mkdir()
     (tmp_path / "papers [2024]/a.txt").touch()

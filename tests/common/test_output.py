@@ -2,9 +2,10 @@ import os
 
 import pytest
 
+from disrex.common.earlier import keep_folder
 from disrex.common.errors import UserError
 from disrex.common.formats import DATASET, MODEL
-from disrex.common.output import claim, replacing
+from disrex.common.output import check_output, claim, replacing
 
 
 def test_a_folder_of_another_kind_is_refused(tmp_path):
@@ -64,3 +65,22 @@ def test_a_result_stays_private_and_a_killed_jobs_file_goes(tmp_path):
     with replacing(out, keep_earlier=True) as path:
         path.write_text("new")
     assert set(tmp_path.iterdir()) == {out, running} and out.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_models_own_file_is_no_output(tmp_path):
+    MODEL.write(tmp_path, {"files": ["config.json"]})
+    for name in ("config.json", "report.html"):
+        (tmp_path / name).write_text("{}")
+    check_output(tmp_path / "report.html")
+    with pytest.raises(UserError, match="part of a model"):
+        check_output(tmp_path / "config.json")
+
+
+@pytest.mark.parametrize(("is_mount", "kept"), [(False, "run.earlier-1"), (True, "run/run.earlier-1")])
+def test_a_folders_result_is_kept_on_its_own_disk(tmp_path, monkeypatch, is_mount, kept):
+    monkeypatch.setattr(type(tmp_path), "is_mount", lambda _: is_mount)
+    (folder := tmp_path / "run").mkdir()
+    for name in ("result", "notes"):
+        (folder / name).write_text(name)
+    keep_folder(folder, ["result", "missing"], tmp_path / "scratch")
+    assert [path.read_text() for path in (tmp_path / kept).iterdir()] == [(folder / "result").read_text()]

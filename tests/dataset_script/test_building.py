@@ -57,14 +57,16 @@ def test_a_rebuild_gives_the_new_rows_and_keeps_the_users_files(tmp_path, monkey
     assert len(list(Path("disrex").rglob("*.parquet"))) == 3
 
 
-def test_a_dataset_from_other_inputs_is_kept_and_one_from_the_same_is_not(tmp_path):
+def test_a_dataset_that_differs_is_kept_and_the_same_one_is_not(tmp_path):
     both = ["Ulm is in Germany.", "Ulm is a part of Germany."]
     build_from(tmp_path, KB, ["Ulm is of Germany."]).folder.chmod(0o700)
     build_from(tmp_path, KB, both)
+    build_from(tmp_path, KB, both)
     assert len(texts(load_dataset(str(build_from(tmp_path, KB, both, max_sentences=1).folder)))) == 1
-    [kept] = tmp_path.glob("disrex.*")
-    assert (kept.name, kept.stat().st_mode & 0o777) == ("disrex.earlier-1", 0o700)
-    assert texts(load_dataset(str(kept))) == texts({"all": all_rows(StoredDataset(kept))}) == {"Ulm is of Germany."}
+    first, second = sorted(tmp_path.glob("disrex.*"))
+    assert (first.name, first.stat().st_mode & 0o777) == ("disrex.earlier-1", 0o700)
+    assert texts(load_dataset(str(first))) == texts({"all": all_rows(StoredDataset(first))}) == {"Ulm is of Germany."}
+    assert texts(load_dataset(str(second))) == set(both)
 
 
 @pytest.mark.parametrize("moves", range(4))
@@ -105,30 +107,29 @@ def test_a_kill_or_a_full_disk_leaves_a_whole_dataset_and_a_rerun_finishes(comma
     assert attempt(*words).code == 0 and all_rows(StoredDataset(tmp_path / "out")) == expected
 
 
-def test_a_rebuild_keeps_what_was_written_in_the_card(tmp_path):
+def test_additions_to_the_card_carry_over_and_changes_are_in_the_kept_copy(tmp_path):
     card = build_from(tmp_path, KB, ["Ulm is in Germany."], license="mit").folder / "README.md"
     edited = card.read_text().replace("language:", "pretty_name: Towns\nlanguage:").replace("# A relation", "# My")
     card.write_text(edited + "\n## Contact\n\nWrite to us.\n", newline="\r\n")
     for _ in range(2):
         build_from(tmp_path, KB, {"de": ["Ulm ist in Germany."]})
         text = card.read_text()
-        assert [text.count(own) for own in ("pretty_name: Towns", "# My extraction", "Write to us.", "<!--")] == [1] * 4
+        assert [text.count(own) for own in ("pretty_name: Towns", "Write to us.", "# A relation")] == [1] * 3
         assert "| de |" in text and "| en |" not in text and "license: mit" not in text
+    [kept] = tmp_path.glob("disrex.*")
+    assert "# My extraction" in (kept / "README.md").read_text()
     assert texts(load_dataset(str(card.parent))) == {"Ulm ist in Germany."}
     card.write_text("---\nlicense: [\n---\n")
     with pytest.raises(UserError, match="not valid YAML"):
         build_from(tmp_path, KB, ["Ulm is in Germany."])
 
 
-def test_a_build_and_an_import_do_not_replace_each_other(tmp_path):
+def test_a_built_dataset_is_kept_when_an_import_takes_its_place(tmp_path):
     lines = write_lines(tmp_path / "train.txt", ["<e1>Bonn</e1> is in <e2>Germany</e2>.", "country"])
     built = build_from(tmp_path, KB, ["Ulm is in Germany."])
-    with pytest.raises(UserError, match="holds a built dataset"):
-        import_dataset(ImportSettings(source=lines, out=built.folder))
-    assert StoredDataset(built.folder).record == built.record
-    import_dataset(ImportSettings(source=lines, out=tmp_path / "imported"))
-    with pytest.raises(UserError, match="holds an imported dataset"):
-        build_from(tmp_path, KB, ["Ulm is in Germany."], out=tmp_path / "imported")
+    import_dataset(ImportSettings(source=lines, out=built.folder))
+    assert texts(load_dataset(str(built.folder))) == {"Bonn is in Germany."}
+    assert StoredDataset(tmp_path / "disrex.earlier-1").record == built.record
 
 
 def test_a_folder_that_is_no_dataset_is_refused(tmp_path):

@@ -4,7 +4,6 @@ import pytest
 from corpus import all_rows, mentions, write_lines
 
 from disrex.cli.main import main
-from disrex.common.errors import UserError
 from disrex.dataset_script import ExportSettings, ImportSettings, StoredDataset, export_dataset, import_dataset
 
 
@@ -31,10 +30,15 @@ def test_rows_without_ids_stay_apart_and_keep_their_mentions(tmp_path, tokens):
     assert [mentions(row) for row in rows] == [[("Nikon D1", "japan")]] * 2 + [[(" ", "Ulm")]]
 
 
-def test_files_are_replaced_only_on_request(dataset, tmp_path):
-    own = write_lines(tmp_path / "train.txt", ["mine"])
-    with pytest.raises(UserError, match="--overwrite"):
-        export_dataset(ExportSettings(dataset, tmp_path))
-    assert own.read_text().strip() == "mine"
-    written = export_dataset(ExportSettings(dataset, tmp_path, language="German", overwrite=True))
-    assert [json.loads(line)["language"] for line in own.read_text().splitlines()] == ["de"] * written[own]
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_files_in_the_way_are_kept_and_not_imported(tmp_path, overwrite):
+    source = write_lines(tmp_path / "test.txt", ["<e1>Ulm</e1> is in <e2>Germany</e2>.", "country"])
+    dataset, out = imported(source, tmp_path / "first"), tmp_path / "lines"
+    out.mkdir()
+    for name in ("train", "test"):
+        (out / f"{name}.txt").write_text(name)
+    for _ in range(2):
+        export_dataset(ExportSettings(dataset.folder, out, overwrite=overwrite))
+    kept = {path.name: path.read_text() for path in out.glob("*earlier*")}
+    assert kept == {"train.earlier-1.txt": "train", "test.earlier-1.txt": "test"}
+    assert all_rows(imported(out, tmp_path / "again")) == all_rows(dataset)

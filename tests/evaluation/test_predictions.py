@@ -15,7 +15,7 @@ def test_saved_predictions_score_as_the_model_does(trained, dataset, tmp_path):
         assert file[key] == model[key]
     german = evaluate_model(EvaluateSettings(path, dataset, language="de"))
     assert german["auc"] == model["languages"]["de"]["metrics"]["auc"]
-    with pytest.raises(UserError, match="would overwrite"):
+    with pytest.raises(UserError, match="is also an input"):
         evaluate_model(EvaluateSettings(path, dataset, save_predictions=path))
 
 
@@ -62,13 +62,13 @@ def test_a_faulty_file_is_named(small, tmp_path, name, text, message):
 
 
 @pytest.mark.parametrize("option", ["report", "save_predictions"])
-def test_only_its_own_files_are_replaced(small, tmp_path, option):
+def test_a_file_in_the_way_is_kept(small, tmp_path, option):
     settings = EvaluateSettings(*small, **{option: tmp_path / "file"})
     for _ in range(2):
         evaluate_model(settings)
     (tmp_path / "file").write_text('{"text": "mine"}')
-    with pytest.raises(UserError, match="exists and is not an earlier"):
-        evaluate_model(settings)
+    evaluate_model(settings)
+    assert [path.read_text() for path in tmp_path.glob("file.*")] == ['{"text": "mine"}']
 
 
 def test_predictions_are_not_saved_under_another_formats_name(small, tmp_path):

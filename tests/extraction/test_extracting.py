@@ -98,7 +98,7 @@ def test_kb_reads_the_output_back_beside_the_first_kb(options, tmp_path, suffix)
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "nt"])
-def test_only_an_earlier_extraction_is_replaced(options, tmp_path, suffix):
+def test_an_input_is_refused_and_another_file_is_kept(options, tmp_path, suffix):
     settings = ExtractSettings(**options, out=(out := tmp_path / f"facts.{suffix}"))
     extract_to_file(settings)
     first = out.read_bytes()
@@ -107,17 +107,29 @@ def test_only_an_earlier_extraction_is_replaced(options, tmp_path, suffix):
     with pytest.raises(UserError, match="is also an input"):
         extract_to_file(ExtractSettings(**options | {"kb": [out]}, out=out))
     out.write_text("head,relation,tail\n")
-    with pytest.raises(UserError, match="not an earlier extraction"):
-        extract_to_file(settings)
+    extract_to_file(settings)
+    assert [path.read_text() for path in tmp_path.glob("facts.earlier-*")] == ["head,relation,tail\n"]
 
 
-def test_an_extraction_can_stand_among_its_text(options, tmp_path):
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "nt", "graphml", "html"])
+def test_an_extraction_can_stand_among_its_text(options, tmp_path, suffix):
     (folder := tmp_path / "news").mkdir()
     (tmp_path / "en.txt").rename(folder / "en.txt")
-    settings = ExtractSettings(**options | {"text": [f"en={folder}", options["text"][1]]}, out=folder / "found.jsonl")
+    out = folder / f"found.{suffix}"
+    settings = ExtractSettings(**options | {"text": [f"en={folder}", options["text"][1]]}, out=out)
     extract_to_file(settings)
     extract_to_file(settings)
-    assert sorted(path.name for path in folder.iterdir()) == ["en.txt", "found.jsonl"]
+    assert sorted(path.name for path in folder.iterdir()) == ["en.txt", out.name]
+
+
+@pytest.mark.parametrize("source", ["news", "news/b.jsonl"])
+def test_a_file_of_the_text_is_no_output(options, tmp_path, source):
+    (folder := tmp_path / "news").mkdir()
+    for name in ("a.jsonl", "b.jsonl"):
+        (folder / name).write_text('{"text": "Ulm is in Germany."}\n')
+    with pytest.raises(UserError, match="is also an input"):
+        extract_to_file(ExtractSettings(**options | {"text": [f"en={tmp_path / source}"]}, out=folder / "b.jsonl"))
+    assert [path.read_text() for path in folder.iterdir()] == ['{"text": "Ulm is in Germany."}\n'] * 2
 
 
 def test_a_fact_is_known_however_the_kb_spells_its_relation(options, tmp_path):

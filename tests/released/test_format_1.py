@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from corpus import all_rows, build_from, labels, triple
 from datasets import load_dataset
 
 from disrex.common.errors import UserError
@@ -35,12 +36,18 @@ def test_a_model_gives_the_same_scores(head):
 
 def test_a_checkpoint_resumes_to_the_model_of_a_whole_run(tmp_path, caplog):
     folder = shutil.copytree(STORED / "stopped", tmp_path / "run")
-    with pytest.raises(UserError, match="holds a run with head spans"):
-        train(TrainSettings(**SETTINGS, output_dir=folder))
     with caplog.at_level(logging.INFO):
         train(TrainSettings(**SETTINGS, head="spans", output_dir=folder))
     assert "Resuming after step" in caplog.text
     np.testing.assert_allclose(scores(folder), EXPECTED["scores"]["spans"], rtol=1e-3)
+
+
+def test_a_dataset_is_kept_whole_and_its_cards_additions_carry_over(tmp_path):
+    card = shutil.copytree(STORED / "dataset", tmp_path / "disrex") / "README.md"
+    card.write_text(card.read_text().replace("<!-- disrex", "## Contact\n\nWrite to us.\n\n<!-- disrex"))
+    build_from(tmp_path, [*labels("Ulm Germany"), triple("Ulm", "country", "Germany")], ["Ulm is in Germany."])
+    assert card.read_text().endswith("## Contact\n\nWrite to us.\n")
+    assert all_rows(StoredDataset(tmp_path / "disrex.earlier-1")) == all_rows(StoredDataset(STORED / "dataset"))
 
 
 def test_a_dataset_opens_and_trains_the_default_head_on_its_bags(tmp_path):

@@ -13,7 +13,8 @@ from processes import CHECKOUT
 from disrex.common.formats import MODEL
 from disrex.modeling.int8_files import ENCODER, Export, finish_export, read_export
 from disrex.training import ReproduceSettings, TrainSettings, reproduce, train
-from disrex.training.checkpoints import RunWriter, _read_checkpoint
+from disrex.training.checkpoint_file import read_checkpoint
+from disrex.training.checkpoints import RunWriter
 
 STORED = CHECKOUT / "tests/released/format1"
 SETTINGS = {"dataset": STORED / "dataset", "encoder": STORED / "encoder", "head": "spans", "epochs": 3}
@@ -79,6 +80,38 @@ def test_a_stopped_run_is_not_resumed_from_damage(whole, stopped, tmp_path, dama
     with caplog.at_level(logging.INFO):
         assert trained_weights(folder) == (whole / WEIGHTS).read_bytes()
     assert "Resuming" not in caplog.text and "damaged" in caplog.text
+    assert list(tmp_path.iterdir()) == [folder]
+
+
+@pytest.mark.parametrize("is_due", [False, True])
+def test_a_stopped_run_gives_way_to_another_and_resumes_where_it_is_kept(
+    whole, stopped, tmp_path, is_due, monkeypatch, caplog
+):
+    """The other run's first write is a model, or a checkpoint."""
+    monkeypatch.setattr(RunWriter, "checkpoint_is_due", lambda _: is_due)
+    folder = shutil.copytree(stopped, tmp_path / "run")
+    train(TrainSettings(**SETTINGS, output_dir=folder, seed=1, max_steps=2))
+    with caplog.at_level(logging.INFO):
+        assert trained_weights(tmp_path / "run.earlier-1") == (whole / WEIGHTS).read_bytes()
+    assert "Resuming" in caplog.text and len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_model_stays_until_the_next_run_has_one_and_is_kept_once(whole, tmp_path, monkeypatch):
+    folder, weights = shutil.copytree(whole, tmp_path / "run"), (whole / WEIGHTS).read_bytes()
+    settings = TrainSettings(**SETTINGS, output_dir=folder, seed=1, max_steps=2)
+
+    def stop(writer):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(RunWriter, "checkpoint_is_due", lambda _: True)
+        patch.setattr(RunWriter, "save_model", stop)
+        train(settings)
+    assert (folder / "checkpoint.pt").exists() and (folder / WEIGHTS).read_bytes() == weights
+    train(settings)
+    [kept] = tmp_path.glob("run.*")
+    assert (kept / WEIGHTS).read_bytes() == weights != (folder / WEIGHTS).read_bytes()
+    assert sorted(path.name for path in kept.iterdir()) == sorted(path.name for path in whole.iterdir())
 
 
 def test_no_flipped_bit_changes_what_a_checkpoint_holds(tmp_path):
@@ -86,7 +119,7 @@ def test_no_flipped_bit_changes_what_a_checkpoint_holds(tmp_path):
     content = path.read_bytes()
     for bit in random.Random(0).sample(range(8 * len(content)), 3_000):
         path.write_bytes((int.from_bytes(content) ^ 1 << bit).to_bytes(len(content)))
-        read = _read_checkpoint(path)
+        read = read_checkpoint(path)
         assert read is None or torch.equal(read["weights"], state["weights"])
 
 
@@ -121,7 +154,7 @@ def test_what_the_owner_may_have_changed_is_not_lost(whole, tmp_path):
     flip(folder / WEIGHTS)
     changed = (folder / WEIGHTS).read_bytes()
     assert trained_weights(folder) == (whole / WEIGHTS).read_bytes()
-    assert (folder / f"{WEIGHTS}.changed").read_bytes() == changed
+    assert (tmp_path / "run.earlier-1" / WEIGHTS).read_bytes() == changed
 
 
 def test_an_export_with_a_flipped_bit_does_not_count(whole, tmp_path):

@@ -100,17 +100,19 @@ def test_a_killed_run_resumes_to_the_same_weights(settings, rows, tmp_path):
     ]
 
 
-def test_a_finished_run_is_neither_repeated_nor_replaced_unasked(settings, tmp_path):
-    settings |= {"output_dir": tmp_path, "max_steps": 1}
+def test_a_finished_run_is_repeated_only_on_request_and_is_always_kept(settings, tmp_path):
+    settings |= {"output_dir": (folder := tmp_path / "run"), "max_steps": 1}
     train(TrainSettings(**settings))
-    written = (tmp_path / "model.safetensors").stat().st_mtime_ns
+    written = (folder / "model.safetensors").stat().st_mtime_ns
     train(TrainSettings(**settings))
-    with pytest.raises(UserError, match="holds a run with seed 0"):
-        train(TrainSettings(**settings, seed=1))
     with pytest.raises(UserError, match="The loss became"):
-        train(TrainSettings(**settings | {"learning_rate": 1e30, "max_steps": 5}, overwrite=True))
-    assert (tmp_path / "model.safetensors").stat().st_mtime_ns == written and MODEL.read(tmp_path)["finished"]
-    assert train(TrainSettings(**settings, seed=1, overwrite=True)).settings["seed"] == 1
+        train(TrainSettings(**settings | {"learning_rate": 1e30, "max_steps": 5}))
+    assert (folder / "model.safetensors").stat().st_mtime_ns == written and MODEL.read(folder)["finished"]
+    assert list(tmp_path.iterdir()) == [folder]
+    train(TrainSettings(**settings, seed=1))
+    train(TrainSettings(**settings, seed=1, overwrite=True))
+    seeds = {path.name: MODEL.read(path)["settings"]["seed"] for path in tmp_path.iterdir()}
+    assert seeds == {"run.earlier-1": 0, "run.earlier-2": 1, "run": 1}
 
 
 def test_trackers_get_the_loss_and_the_metrics(settings, tmp_path):

@@ -5,7 +5,6 @@ import networkx as nx
 import pytest
 from made_facts import MARKUP, fact
 
-from disrex.common.errors import UserError
 from disrex.extraction import ExtractSettings, extract, extract_to_file
 from disrex.extraction.graph.graphml import write_graphml
 
@@ -63,7 +62,7 @@ def test_no_facts_are_an_empty_graph():
 
 
 @pytest.mark.parametrize("suffix", ["graphml", "html"])
-def test_the_command_writes_every_fact_and_replaces_only_its_own_file(reading, tmp_path, suffix):
+def test_the_command_writes_every_fact_and_keeps_a_file_in_the_way(reading, tmp_path, suffix):
     (text := tmp_path / "news.txt").write_text("Ulm is a town in Germany.\n\nKarl Marx died in London.\n")
     settings = ExtractSettings(reading, text=f"en={text}", out=(out := tmp_path / f"found.{suffix}"))
     extract_to_file(settings)
@@ -73,5 +72,5 @@ def test_the_command_writes_every_fact_and_replaces_only_its_own_file(reading, t
     assert {path.name for path in tmp_path.iterdir()} == {"news.txt", out.name}
 
     out.write_text("<html>My own</html>")
-    with pytest.raises(UserError, match="not an earlier extraction"):
-        extract_to_file(settings)
+    extract_to_file(settings)
+    assert (tmp_path / f"found.earlier-1.{suffix}").read_text() == "<html>My own</html>"

@@ -1,0 +1,53 @@
+"""The rule for results: none is overwritten. If the new one differs, the old one is kept as `NAME.earlier-N`."""
+
+import filecmp
+import itertools
+import logging
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+logger = logging.getLogger(__name__)
+
+_KEPT_NAME = re.compile(r".+\.earlier-\d+(\.[^.]+)?")
+
+
+def is_kept_copy(name: str) -> bool:
+    return bool(_KEPT_NAME.fullmatch(name))
+
+
+def differs(old: Path, new: Path) -> bool:
+    """Whether anything would be lost if the file `new` took the place of `old`."""
+    return old.is_file() and old.stat().st_size > 0 and not filecmp.cmp(old, new, shallow=False)
+
+
+def keep_file(path: Path) -> None:
+    """Move a file aside: `facts.csv` becomes `facts.earlier-1.csv`."""
+    _move(path, path.parent, path.stem, path.suffix)
+
+
+def keep_folder(folder: Path, files: Iterable[str], scratch: Path) -> None:
+    """Copy the `files` that make up a folder's result to a new folder beside it, which appears whole or not at all.
+
+    They are copied and not moved, so that the folder is usable until its new result has arrived.
+    """
+    folder = folder.resolve()
+    copy = scratch / "earlier" / folder.name
+    copy.mkdir(parents=True)
+    shutil.copymode(folder, copy)  # a private folder's copy is private
+    for name in files:
+        if (folder / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(folder / name, copy / name)
+    # Beside a mounted folder, such as a container's volume, the copy would be on another disk and could vanish.
+    has_room_beside = os.access(folder.parent, os.W_OK) and not folder.is_mount()
+    _move(copy, folder.parent if has_room_beside else folder, folder.name)
+
+
+def _move(result: Path, home: Path, stem: str, suffix: str = "") -> None:
+    names = (home / f"{stem}.earlier-{number}{suffix}" for number in itertools.count(1))
+    kept = next(name for name in names if not os.path.lexists(name))
+    shutil.move(result, kept)
+    logger.warning("The earlier %s is kept as %s.", result.name, kept)
