@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from ..common.errors import UserError
 from ..common.settings import Settings, option
+from ..common.statements import statements_option
 
 DEFAULT_SAMPLE = 500
 
@@ -79,6 +80,7 @@ class CreateSettings(Rules, ProjectSettings):
     )
     max_sentences: int = option(10, help="the most sentences shown for a bag or fact", minimum=1)
     gold: str | Path | None = option(None, help="gold items; without them, a sheet to fill in is made", metavar="FILE")
+    statements: str | Path | None = statements_option()
     instructions: str | Path | None = option(None, help="your own wording and examples", metavar="FILE.toml")
     seed: int = option(0, help="the seed of the sample")
 

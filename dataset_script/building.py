@@ -9,6 +9,7 @@ from typing import Any
 
 from ..common.files import fingerprint
 from ..common.machine import available_cores, default_workers
+from ..common.statements import read_statement_file, statements_for
 from .alignment.bags import assemble_bags, find_pairs
 from .alignment.balancing import Selection, select_pairs
 from .alignment.common_nouns import find_common_nouns
@@ -38,7 +39,18 @@ from .storage.writing import new_dataset, write_dataset
 from .tallies import Counted, Skipped
 from .text.ner import find_pipelines, public_name, read_choices
 
-_PRIVATE_SETTINGS = ("text", "kb", "kb_format", "kb_columns", "out", "workers", "executor", "sbatch", "cache")
+_PRIVATE_SETTINGS = (
+    "text",
+    "kb",
+    "kb_format",
+    "kb_columns",
+    "statements",
+    "out",
+    "workers",
+    "executor",
+    "sbatch",
+    "cache",
+)
 
 
 def build(settings: BuildSettings) -> DatasetRecord:
@@ -64,6 +76,7 @@ def build(settings: BuildSettings) -> DatasetRecord:
     sources = sources_by_language(settings.text)
     check_sources(itertools.chain(*sources.values(), settings.kb))
     check_executor(settings.executor)
+    read_statement_file(settings.statements)  # a fault in it shows before the slow work
     if settings.format:
         named_reader(settings.format)
     pipelines = find_pipelines(read_choices(settings.ner, list(sources)))
@@ -129,12 +142,14 @@ def _align(
     types = frequent_types(db)
     by_label = relation_types(db, labels, types, kb.has_types)
 
+    relations = [names[predicate] for predicate in ordered]
     digests = (f"{role} {file.digest}" for role, files in (text | {"kb": kb_files}).items() for file in files)
     return DatasetRecord(
         origin="build",
         settings=_public_settings(settings, pipelines),
         input_fingerprint=fingerprint(sorted(digests)),
-        relations=[NA, *(names[predicate] for predicate in ordered)],
+        relations=[NA, *relations],
+        statements=statements_for(relations, {}, settings.statements),
         relation_iris={names[predicate]: predicate for predicate in ordered if is_iri(predicate)},
         inverse_relations=[[names[a], names[b]] for a, b in inverses if a in names and b in names],
         common_nouns={

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..common.errors import UserError
 from ..common.settings import Settings, option
+from ..common.statements import statements_option
 
 OFFICIAL = "official"
 IMPORT_FORMATS = (
@@ -16,10 +17,11 @@ IMPORT_FORMATS = (
 
 @dataclass(frozen=True, kw_only=True)
 class CardSettings(Settings):
-    """What a dataset's card cannot know by itself."""
+    """What a dataset's record and card cannot learn from its rows."""
 
     license: str | None = option(None, help="the source's licence for the card, such as cc-by-sa-4.0", metavar="ID")
     credit: str | None = option(None, help="who made the source, for the card", metavar="TEXT")
+    statements: str | Path | None = statements_option()
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -97,4 +97,4 @@ def _locate(name: str, value: Any, folder: Path) -> Any:
         return list(map(with_language, value))
     if name == "kb":
         return list(map(located, value))
-    return located(value) if name in ("out", "cache") else value
+    return located(value) if name in ("out", "cache", "statements") else value

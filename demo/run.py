@@ -30,9 +30,7 @@ def run_demo(settings: DemoSettings) -> DemoResult:
     if out.exists() and not notice.exists() and any(out.iterdir()):
         raise UserError(f"{out} exists and is not from an earlier demo. Choose a new or empty folder with --out.")
     out.mkdir(parents=True, exist_ok=True)
-    notice.write_text(
-        f"{NOTICE}\nRunning the demo again writes sample/ anew, and reuses the model.\n", encoding="utf-8"
-    )
+    notice.write_text(f"{NOTICE}\nRunning the demo again rewrites sample/, and reuses the model.\n", encoding="utf-8")
     logger.info(NOTICE)
 
     text, kb = write_sample(out / "sample")

@@ -8,10 +8,12 @@ from typing import Any
 from ...common.errors import UserError
 from ...common.languages import language_code
 from ...common.output import replacing
+from ...common.statements import read_statement_file, statements_for, usual_statement
+from ..items import Draw
 from ..project.candidates import sheet_size
 from ..project.database import Project
 from ..project.gold import import_gold
-from ..project.instruction_files import load_instructions
+from ..project.instruction_files import new_instructions
 from ..project.progress import overview
 from ..sampling.bags import draw_bags
 from ..sampling.facts import draw_facts
@@ -28,6 +30,7 @@ def create(settings: CreateSettings) -> dict[str, Any]:
     path = Path(settings.project)
     if path.exists():
         raise UserError(f"{path} exists, and may hold people's work. Choose another name for the project.")
+    read_statement_file(settings.statements)  # a fault in it shows before the slow work
 
     draw_from = draw_bags if settings.dataset else draw_facts if settings.facts else draw_pairs
     wanted = list(dict.fromkeys(map(language_code, settings.language)))
@@ -43,7 +46,7 @@ def create(settings: CreateSettings) -> dict[str, Any]:
         "source": draw.source,
         "spare": [item.to_json() for item in draw.spare],
         "rules": {field.name: getattr(settings, field.name) for field in dataclasses.fields(Rules)},
-        "instructions": load_instructions(draw.kind, draw.relations, languages, own),
+        "instructions": new_instructions(draw.kind, draw.relations, languages, own, _given_statements(draw, settings)),
     }
     with replacing(path, keep_earlier=True) as new, Project.create(new, meta) as project, project.transaction():
         project.add_items(draw.items)
@@ -51,6 +54,14 @@ def create(settings: CreateSettings) -> dict[str, Any]:
             return offer_sheet(project, sheet_path(path), languages, settings.seed)
         import_gold(project, Path(settings.gold))
         return overview(project) | {"gold_sheet": None, "candidates": {}}
+
+
+def _given_statements(draw: Draw, settings: CreateSettings) -> dict[str, str]:
+    """Those that somebody wrote for this project or its dataset. A dataset also saves the usual ones."""
+    saved = draw.source["record"]["statements"] if draw.kind == "bags" else {}
+    in_file = read_statement_file(settings.statements)
+    statements = statements_for(draw.relations, saved, settings.statements)
+    return {name: text for name, text in statements.items() if name in in_file or text != usual_statement(name)}
 
 
 def _spare(settings: CreateSettings) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 from ...common.errors import UserError
 from ...common.formats import FolderKind
 from ...common.output import claim
+from ...common.statements import usual_statement
 from ..items import Item
 from ..project.database import Project
 from ..project.gold_sheet import ITEM_COLUMNS, gold_cells, item_cells
@@ -63,7 +64,9 @@ def _write_bags(project: Project, bags: Sequence[VerifiedBag], summary: dict[str
     from .verified_dataset import write_verified_dataset
 
     settings = {name: summary[name] for name in ("prior", "min_judgments")}
-    write_verified_dataset(bags, project.get("source"), settings, folder)
+    instructions = project.instructions
+    statements = {name: instructions.wording(name) or usual_statement(name) for name in project.get("relations")}
+    write_verified_dataset(bags, project.get("source"), settings, statements, folder)
 
 
 def _write_pairs(accepted: Sequence[Item], language: str, folder: Path) -> str:

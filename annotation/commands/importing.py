@@ -10,7 +10,7 @@ from ..judgments.judgment_file import JudgmentFile
 from ..judgments.reading import read_judgments
 from ..project.database import Project
 from ..project.gold import import_gold
-from ..project.instruction_files import load_instructions
+from ..project.instruction_files import revised_instructions
 from ..project.protocol import record
 from ..project.trust import review_all
 from ..project.twins import fold_twins
@@ -24,7 +24,7 @@ def import_files(settings: ProjectImportSettings) -> dict[str, int]:
     with Project(settings.project) as project, project.transaction():
         if settings.instructions:
             relations, own = project.get("relations"), Path(settings.instructions)
-            table = load_instructions(project.kind, relations, project.languages, own, project.get("instructions"))
+            table = revised_instructions(project.get("instructions"), relations, project.languages, own)
             project.set("instructions", table)
             fold_twins(project)
             counts["relations explained"] = sum("statement" in entry for entry in table["relations"].values())

@@ -16,9 +16,16 @@ from ..project.results import VerifiedBag
 
 
 def write_verified_dataset(
-    bags: Sequence[VerifiedBag], source: dict[str, Any], settings: dict[str, Any], folder: Path
+    bags: Sequence[VerifiedBag],
+    source: dict[str, Any],
+    settings: dict[str, Any],
+    statements: dict[str, str],
+    folder: Path,
 ) -> None:
-    """`relations` holds the accepted labels and `judged` all that were asked about. The sentences are those shown."""
+    """`relations` holds the accepted labels and `judged` all that were asked about.
+
+    The sentences and the statements are those that were shown.
+    """
     record = DatasetRecord(**source["record"])
     labels = {name: label for label, name in enumerate(record.relations)}
     rows, sentences = [], []
@@ -37,6 +44,7 @@ def write_verified_dataset(
     record = dataclasses.replace(
         record,
         origin="verified",
+        statements=statements,
         settings=record.settings | settings,  # with the licence and credit, since the text is still the source's
         input_fingerprint=record.content_hash,
         funnel={},

@@ -2,24 +2,37 @@
 
 import logging
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ...common.errors import UserError
 from ...common.files import open_text
 from ...common.languages import language_code
-from ...common.statements import shipped_statements
+from ...common.statements import shipped_statements, usual_statement
 from ..items import MarkedSentence
 
 logger = logging.getLogger(__name__)
 
 
-def load_instructions(
-    kind: str, relations: Sequence[str], languages: Sequence[str], own: Path | None, base: dict[str, Any] | None = None
+def new_instructions(
+    kind: str, relations: Sequence[str], languages: Sequence[str], own: Path | None, statements: Mapping[str, str]
 ) -> dict[str, Any]:
-    """The table for `Instructions`, cut down to these relations. Without a `base`, the shipped one is taken."""
-    base = base or _shipped(kind)
+    """A new project's table: ours, then the `statements`, then the organiser's file.
+
+    The wording for a relation that none of them states is stored too, so that it cannot change while people judge.
+    """
+    table = revised_instructions(_with_statements(_shipped(kind), statements), relations, languages, own)
+    for name, entry in table["relations"].items():
+        if "statement" not in entry:
+            table["relations"][name] = entry | {"usual_statement": usual_statement(name)}
+    return table
+
+
+def revised_instructions(
+    base: dict[str, Any], relations: Sequence[str], languages: Sequence[str], own: Path | None
+) -> dict[str, Any]:
+    """A table for `Instructions`, with the organiser's file laid over it, and cut down to these relations."""
     added = _read(own) if own else {}
     table = _overlay(base, added)
     entries = {}
@@ -47,8 +60,11 @@ def load_instructions(
 def _shipped(kind: str) -> dict[str, Any]:
     if kind == "pairs":
         return _read(Path(__file__).with_name("instructions_pairs.toml"))
-    stated = {name: {"statement": statement} for name, statement in shipped_statements().items()}
-    return _overlay(_read(Path(__file__).with_name("instructions_bags.toml")), {"relations": stated})
+    return _with_statements(_read(Path(__file__).with_name("instructions_bags.toml")), shipped_statements())
+
+
+def _with_statements(table: dict[str, Any], statements: Mapping[str, str]) -> dict[str, Any]:
+    return _overlay(table, {"relations": {name: {"statement": text} for name, text in statements.items()}})
 
 
 def _overlay(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

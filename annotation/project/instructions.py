@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from babel import Locale
 
+from ...common.statements import NAMES
 from ..items import Item, MarkedSentence
 
 
@@ -34,14 +35,15 @@ class Instructions:
             {repr(entry) if entry else name: name for name, entry in entries.items() if "parts" not in entry}.values()
         )
 
+    def wording(self, relation: str) -> str | None:
+        """Its statement. Only a project that disrex 0.1.0 created can lack one."""
+        entry = self.table["relations"][relation]
+        return entry.get("statement") or entry.get("usual_statement")
+
     def statement(self, item: Item) -> list[tuple[str, str]]:
         """In runs like those of `highlighted`."""
         names = {"{head}": (item.head, "head"), "{tail}": (item.tail, "tail")}
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", item.relation).lower()
-        wording = self.table["relations"][item.relation].get(
-            "statement", f"{{head}} has the relation “{words}” to {{tail}}"
-        )
-        parts = re.split(r"(\{head\}|\{tail\})", wording)
+        parts = NAMES.split(self.wording(item.relation) or _earlier_wording(item.relation))
         return [names.get(part, (part, "")) for part in parts if part]
 
     def plain_statement(self, item: Item) -> str:
@@ -72,6 +74,12 @@ class Instructions:
 
 def language_name(code: str) -> str:
     return Locale("en").languages.get(code, code)
+
+
+def _earlier_wording(relation: str) -> str:
+    """What the annotators of such a project have judged so far."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", relation).lower()
+    return f"{{head}} has the relation “{words}” to {{tail}}"
 
 
 def _in_english_and(language: str, texts: dict[str, str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from ...common.errors import UserError
 from ...common.files import fingerprint_inputs
 from ...common.languages import UNDETERMINED
 from ...common.machine import default_workers
+from ...common.statements import read_statement_file, statements_for
 from ..alignment.diagnoses import report_empty_splits
 from ..dataset_settings import OFFICIAL, ImportSettings
 from ..jobs.database import Database, scalar
@@ -49,6 +50,7 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
         >>> record.funnel
         {'lines': {'read as documents': 1}}
     """
+    read_statement_file(settings.statements)  # a fault in it shows before the slow work
     workers = default_workers()
     with new_dataset(Path(settings.out), workers) as (db, output):
         deposit = download_release() if settings.source == OFFICIAL else None
@@ -86,6 +88,7 @@ def import_dataset(settings: ImportSettings) -> DatasetRecord:
             | {key: note for key, note in notes.items() if note},
             input_fingerprint=_fingerprint(files),
             relations=[NA, *names.values()],
+            statements=statements_for(names.values(), {}, settings.statements),
             relation_iris={name: relation for relation, name in names.items() if is_iri(relation)},
             inverse_relations=_directed_twins(list(names.values())),
             text_form=_text_form(db),

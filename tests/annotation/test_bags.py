@@ -1,6 +1,7 @@
 """From a dataset's bags to a verified dataset."""
 
 import json
+import shutil
 import sys
 
 import pytest
@@ -9,6 +10,8 @@ from processes import CHECKOUT, run
 
 from disrex.annotation.items import Item
 from disrex.annotation.project.database import Project
+from disrex.common.formats import DATASET
+from disrex.common.statements import usual_statement
 from disrex.dataset_script import StoredDataset
 
 
@@ -47,6 +50,21 @@ def test_the_sample_is_seeded_and_the_same_with_predictions(bags, dataset, disre
     assert guesses == {("de", "capital"), ("fr", "country")}
     (tmp_path / "other.jsonl").write_text('{"head_id": "x", "tail_id": "y", "scores": {"country": 1}}')
     assert "has no scores for" in disrex("annotate create e.db --predictions other.jsonl", *options, fails=True)
+
+
+def test_statements_go_from_the_dataset_to_the_annotators_and_the_verified_dataset(dataset, disrex, tmp_path):
+    folder = shutil.copytree(dataset, tmp_path / "data")
+    saved = dict.fromkeys(("birthPlace", "capital", "country"), "{head} saved {tail}")
+    DATASET.write(folder, DATASET.read(folder) | {"statements": saved})
+    (tmp_path / "s.toml").write_text('capital = "{head} given {tail}"\ncountry = "{head} given {tail}"')
+    (tmp_path / "i.toml").write_text('relations.country.statement = "{head} instructed {tail}"')
+    disrex("annotate create x.db --split train --sample 9 --dataset data --statements s.toml --instructions i.toml")
+    expected = {"birthPlace": "{head} saved {tail}", "capital": "{head} given {tail}"}
+    expected |= {"country": "{head} instructed {tail}", "deathPlace": usual_statement("deathPlace")}
+    with Project("x.db") as project:
+        shown = {name: project.instructions.plain_statement(Item("en", "{head}", name, "{tail}")) for name in expected}
+    judge(disrex, tmp_path, dict.fromkeys(range(len(items_of("x.db"))), True))
+    assert shown == StoredDataset(tmp_path / "out/dataset").record.statements == expected
 
 
 def test_all_that_any_model_predicts_is_asked_about(bags, dataset, disrex, tmp_path):

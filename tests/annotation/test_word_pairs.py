@@ -6,7 +6,7 @@ from processes import CHECKOUT
 
 from disrex.annotation.items import Item
 from disrex.annotation.project.database import Project
-from disrex.annotation.project.instruction_files import load_instructions
+from disrex.annotation.project.instruction_files import new_instructions, revised_instructions
 from disrex.annotation.project.instructions import Instructions
 from disrex.annotation.sampling.translation import model_translator, read_dictionary
 from disrex.common.errors import UserError
@@ -69,7 +69,7 @@ def test_every_relation_is_explained_in_four_languages(kind, count):
         "relations"
     ]
     names = [name for main, entry in shipped.items() for name in (main, *entry.get("also", ()))]
-    instructions = Instructions(load_instructions(kind, names, ["en"], None))
+    instructions = Instructions(new_instructions(kind, names, ["en"], None, {}))
     assert len(instructions.explained()) == count  # those that are worded alike, once
     for language in ("en", "fr", "es", "de"):
         assert language in instructions.overview(language)
@@ -78,19 +78,25 @@ def test_every_relation_is_explained_in_four_languages(kind, count):
             assert examples == [(language, True, True), (language, False, True)]
 
 
+def test_a_stored_project_keeps_its_wording():
+    stored = {"overview": {"en": "True or false?"}, "relations": {"foundedBy": {}}}
+    instructions = Instructions(revised_instructions(stored, ["foundedBy"], ["en"], None))
+    assert instructions.plain_statement(Item("en", "A", "foundedBy", "B")) == "A has the relation “founded by” to B"
+
+
 def test_the_organiser_adds_relations_and_languages(tmp_path, caplog):
     own = tmp_path / "own.toml"
     own.write_text('overview.IT = "Vero o falso?"\n[relations.treats]\nstatement = "{head} treats {tail}"\n')
-    instructions = Instructions(load_instructions("bags", ["treats", "foundedBy"], ["it"], own))
+    instructions = Instructions(new_instructions("bags", ["treats", "foundedBy"], ["it"], own, {}))
     assert list(instructions.overview("it")) == ["en", "it"] and "No instructions explain foundedBy." in caplog.text
     assert [instructions.plain_statement(Item("it", "{tail}", name, "B")) for name in ("treats", "foundedBy")] == [
         "{tail} treats B",
-        "{tail} has the relation “founded by” to B",
+        "{tail} is founded by B",
     ]
     for text, message in {"statement = 'x'": "both", "holds.en = 'x'": "<e1>", "meaning = 'x'": "a table"}.items():
         own.write_text(f"[relations.treats]\n{text}")
         with pytest.raises(UserError, match=message):
-            load_instructions("bags", ["treats"], ["en"], own)
+            new_instructions("bags", ["treats"], ["en"], own, {})
 
 
 def test_instructions_can_be_added_to_an_open_project(crowd, disrex, tmp_path):
