@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import annotation
-from .command import Command, Group
+from .command import Command, CommandGroup
 from .printing import table
 
 _SHARES = {
@@ -118,8 +118,8 @@ def _status_summary(status: Mapping[str, Any], project: str) -> str:
     return "\n\n".join(parts)
 
 
-COMMANDS: Mapping[str, Command | Group] = {
-    "annotate": Group(
+COMMANDS: Mapping[str, Command | CommandGroup] = {
+    "annotate": CommandGroup(
         "Have people verify bags, extracted facts or word pairs.",
         {
             "create": Command(annotation.CreateSettings, _create),

@@ -15,6 +15,6 @@ class Command(NamedTuple):
     separator: str = "-"  # between the words of an option, in the help
 
 
-class Group(NamedTuple):
+class CommandGroup(NamedTuple):
     help: str
     commands: Mapping[str, Command]

@@ -17,7 +17,7 @@ from ..modeling.errors import ModelInputError
 from ..training.settings import PRESETS, TrainSettings
 from . import annotation_commands, build_command, dataset_commands, model_commands
 from .arguments import Parser, add_arguments, check_required, suggestion
-from .command import Command, Group
+from .command import Command, CommandGroup
 
 _COMMANDS = {
     **build_command.COMMANDS,
@@ -27,12 +27,12 @@ _COMMANDS = {
 }
 
 
-def _add_commands(parser: argparse.ArgumentParser, commands: Mapping[str, Command | Group]) -> None:
+def _add_commands(parser: argparse.ArgumentParser, commands: Mapping[str, Command | CommandGroup]) -> None:
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, command in commands.items():
-        summary = command.help if isinstance(command, Group) else command.settings.__doc__
+        summary = command.help if isinstance(command, CommandGroup) else command.settings.__doc__
         subparser = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if isinstance(command, Group):
+        if isinstance(command, CommandGroup):
             _add_commands(subparser, command.commands)
             continue
         subparser.set_defaults(_chosen=(command, subparser))

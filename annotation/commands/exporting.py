@@ -11,7 +11,7 @@ from ...common.statements import usual_statement
 from ..items import Item
 from ..project.database import Project
 from ..project.gold_sheet import ITEM_COLUMNS, gold_cells, item_cells
-from ..project.results import Verdict, VerifiedBag, decide, finished_bags, label_noise, share
+from ..project.results import ItemOutcome, VerifiedBag, decide, finished_bags, label_noise, share
 from ..settings import ProjectExportSettings
 from ..sheets import FOR_EXCEL, save_table
 
@@ -123,7 +123,7 @@ def _write_judgments(project: Project, path: Path) -> None:
     save_table(path, ["item", "worker", "answer", "_tainted", "_golden", "answer_gold"], rows)
 
 
-def _write_labels(verdicts: Sequence[Verdict], path: Path) -> None:
+def _write_labels(verdicts: Sequence[ItemOutcome], path: Path) -> None:
     rows = []
     for number, item, holds, p_true, judgments, is_gold in verdicts:
         statement = item.language, item.head, item.relation, item.tail

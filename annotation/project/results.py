@@ -14,7 +14,7 @@ from .database import Project
 from .progress import annotator_summaries
 
 
-class Verdict(NamedTuple):
+class ItemOutcome(NamedTuple):
     id: int
     item: Item
     holds: bool | None  # None while it has too few judgments, or they are tied
@@ -29,11 +29,11 @@ class Verdict(NamedTuple):
 
 class VerifiedBag(NamedTuple):
     shown: Item  # whose relation is of no account
-    verdicts: list[Verdict]  # none for an NA bag that nobody was asked about
+    verdicts: list[ItemOutcome]  # none for an NA bag that nobody was asked about
 
 
 class Outcome(NamedTuple):
-    verdicts: list[Verdict]  # one for each sampled item
+    verdicts: list[ItemOutcome]  # one for each sampled item
     annotators: list[dict[str, Any]]
 
 
@@ -60,7 +60,7 @@ def decide(project: Project, settings: Aggregation, min_judgments: int) -> Outco
         elif counts[asked] >= min_judgments:
             p = p_true[asked]
             holds = p > 0.5 if lean else None
-        verdicts.append(Verdict(number, Item.from_json(data), holds, p, counts[asked], gold is not None))
+        verdicts.append(ItemOutcome(number, Item.from_json(data), holds, p, counts[asked], gold is not None))
 
     ids = project.column("SELECT id FROM annotators ORDER BY id")
     agreement = _agreement(answers, verdicts)
@@ -83,7 +83,7 @@ def _fit(answers: Sequence[Any], settings: Aggregation) -> tuple[dict[int, float
     return p_true, competence
 
 
-def finished_bags(verdicts: Sequence[Verdict], unasked: Sequence[Item]) -> list[VerifiedBag]:
+def finished_bags(verdicts: Sequence[ItemOutcome], unasked: Sequence[Item]) -> list[VerifiedBag]:
     """The bags whose items are all labelled, and in each language the same share of those without items."""
     asked: dict[int, VerifiedBag] = {}
     for verdict in verdicts:
@@ -124,7 +124,7 @@ def share(outcomes: Sequence[bool]) -> dict[str, Any] | None:
     return {"share": count / total, "count": count, "of": total, "interval": [float(low), float(high)]}
 
 
-def _agreement(answers: Sequence[Any], verdicts: Sequence[Verdict]) -> dict[int, dict[str, float | None]]:
+def _agreement(answers: Sequence[Any], verdicts: Sequence[ItemOutcome]) -> dict[int, dict[str, float | None]]:
     """How often each annotator's answers equal other trusted annotators', and the final labels. Gold is left out."""
     answers = [row for row in answers if row["gold"] is None]
     votes = Counter((row["item"], row["answer"]) for row in answers if row["trusted"])
