@@ -11,6 +11,7 @@ from pathlib import Path
 
 logger = logging.getLogger(__name__)
 
+_NOTICE = "The earlier %s is kept as %s."
 _KEPT_NAME = re.compile(r".+\.earlier-\d+(\.[^.]+)?")
 
 
@@ -24,8 +25,13 @@ def differs(old: Path, new: Path) -> bool:
 
 
 def keep_file(path: Path) -> None:
-    """Move a file aside: `facts.csv` becomes `facts.earlier-1.csv`."""
-    _move(path, path.parent, path.stem, path.suffix)
+    """Give `facts.csv` the second name `facts.earlier-1.csv`, so that the first can pass straight to a new file."""
+    kept = _free_name(path.parent, path.stem, path.suffix)
+    try:
+        kept.hardlink_to(path)
+    except OSError:  # not every disk has links
+        path.rename(kept)
+    logger.warning(_NOTICE, path.name, kept)
 
 
 def keep_folder(folder: Path, files: Iterable[str], scratch: Path) -> None:
@@ -34,7 +40,7 @@ def keep_folder(folder: Path, files: Iterable[str], scratch: Path) -> None:
     They are copied and not moved, so that the folder is usable until its new result has arrived.
     """
     folder = folder.resolve()
-    copy = scratch / "earlier" / folder.name
+    copy = scratch / "earlier"
     copy.mkdir(parents=True)
     shutil.copymode(folder, copy)  # a private folder's copy is private
     for name in files:
@@ -43,11 +49,11 @@ def keep_folder(folder: Path, files: Iterable[str], scratch: Path) -> None:
             shutil.copy2(folder / name, copy / name)
     # Beside a mounted folder, such as a container's volume, the copy would be on another disk and could vanish.
     has_room_beside = os.access(folder.parent, os.W_OK) and not folder.is_mount()
-    _move(copy, folder.parent if has_room_beside else folder, folder.name)
+    kept = _free_name(folder.parent if has_room_beside else folder, folder.name)
+    shutil.move(copy, kept)
+    logger.warning(_NOTICE, folder.name, kept)
 
 
-def _move(result: Path, home: Path, stem: str, suffix: str = "") -> None:
+def _free_name(home: Path, stem: str, suffix: str = "") -> Path:
     names = (home / f"{stem}.earlier-{number}{suffix}" for number in itertools.count(1))
-    kept = next(name for name in names if not os.path.lexists(name))
-    shutil.move(result, kept)
-    logger.warning("The earlier %s is kept as %s.", result.name, kept)
+    return next(name for name in names if not os.path.lexists(name))

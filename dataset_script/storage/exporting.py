@@ -65,6 +65,7 @@ def export_dataset(settings: ExportSettings) -> dict[Path, int]:
     for split, name in EXPORTED_FILES.items():
         if split not in dataset.splits and (folder / name).is_file():  # it would pass for a part of this export
             keep_file(folder / name)
+            (folder / name).unlink(missing_ok=True)
     return written
 
 

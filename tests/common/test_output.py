@@ -1,4 +1,5 @@
 import os
+from unittest.mock import Mock
 
 import pytest
 
@@ -46,7 +47,10 @@ def test_a_pipe_or_a_link_is_written_through(tmp_path):
     assert pipe.is_fifo() and link.is_symlink() and (tmp_path / "file").read_text() == "new"
 
 
-def test_another_result_is_kept_and_the_same_one_is_not(tmp_path):
+@pytest.mark.parametrize("has_links", [True, False])
+def test_another_result_is_kept_and_the_same_one_is_not(tmp_path, monkeypatch, has_links):
+    if not has_links:
+        monkeypatch.setattr(type(tmp_path), "hardlink_to", Mock(side_effect=PermissionError))
     for text in ("first", "first", "second", "third"):
         with replacing(tmp_path / "found [1].csv", keep_earlier=True) as path:
             path.write_text(text)

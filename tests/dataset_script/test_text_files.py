@@ -211,4 +211,4 @@ def test_a_file_can_be_one_record_and_its_path_stays_private(tmp_path):
 def test_an_export_in_the_folder_is_not_text(dataset, tmp_path):
     export_dataset(ExportSettings(dataset, out=tmp_path / "lines"))
     write(tmp_path, {"facts.html": b'<!doctype html>\n<meta name="generator" content="disrex extract"><p>Three.'})
-    assert sources(write(tmp_path, {"a.txt": b"One.", "test.txt": b"Two."})) == ["a.txt", "test.txt"]
+    assert sources(write(tmp_path, {"a.txt": b"One.", "train": b"Two."})) == ["a.txt", "train"]

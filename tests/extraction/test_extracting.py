@@ -128,7 +128,11 @@ def test_a_file_of_the_text_is_no_output(options, tmp_path, source):
     for name in ("a.jsonl", "b.jsonl"):
         (folder / name).write_text('{"text": "Ulm is in Germany."}\n')
     with pytest.raises(UserError, match="is also an input"):
-        extract_to_file(ExtractSettings(**options | {"text": [f"en={tmp_path / source}"]}, out=folder / "b.jsonl"))
+        extract_to_file(
+            ExtractSettings(
+                **options | {"text": [f"en={tmp_path / source}", options["text"][1]]}, out=folder / "b.jsonl"
+            )
+        )
     assert [path.read_text() for path in folder.iterdir()] == ['{"text": "Ulm is in Germany."}\n'] * 2
 
 
