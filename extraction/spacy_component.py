@@ -47,6 +47,24 @@ def make_component(
     max_entities: int,
     precision: str,
 ) -> "RelationComponent":
+    """Make the component for `nlp.add_pipe("disrex", config={...})`, which sets `doc._.relations`.
+
+    Args:
+        nlp: The pipeline, whose language the documents are taken to have.
+        name: The component's name in the pipeline.
+        model: A model folder or Hub id.
+        threshold: Keep the facts with this score. By default, the model's own threshold.
+        min_precision: Or choose the threshold that is expected to give this precision.
+        max_entities: For a model that learnt from bags, skip the sentences that name more entities.
+        precision: The model's arithmetic: auto, int8, bf16 or fp32.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> component = nlp.add_pipe("disrex", config={"model": "runs/model"})
+        >>> [(fact["head"], fact["relation"], fact["tail"]) for fact in nlp("Ulm is a town in Germany.")._.relations]
+        [('Ulm', 'country', 'Germany')]
+    """
     if not model:
         raise UserError('The component needs a model: nlp.add_pipe("disrex", config={"model": "runs/model"})')
     settings = ExtractorSettings(
@@ -60,6 +78,7 @@ class RelationComponent:
 
     The entities are `doc.ents` where an earlier component has set those, and else the model finds them. Mentions with
     one `kb_id_` are one entity. In place of its `source`, a sentence has its `start` in the document, in characters.
+    The component takes no knowledge base, so `known` is None.
     """
 
     def __init__(self, settings: ExtractorSettings, language: str) -> None:

@@ -71,10 +71,17 @@ class BagRelationOutput(ModelOutput):
 class BagRelationModel(PreTrainedModel):
     """Scores the relations between two entities, from the bag of sentences that mention both.
 
-    >>> model = BagRelationModel.from_pretrained("runs/model")
-    >>> sentence = {"text": "Ulm liegt in Deutschland.", "language": "de", "head": [0, 3], "tail": [13, 24]}
-    >>> model.predict([{"sentences": [sentence]}])[0]["relations"]
-    ['country']
+    `from_pretrained` loads a trained model, and `from_encoder` makes one to train. To find the entities too, use
+    `RelationExtractionPipeline`.
+
+    Args:
+        config: The encoder, the head and the relations.
+
+    Example:
+        >>> model = BagRelationModel.from_pretrained("runs/model")
+        >>> sentence = {"text": "Ulm liegt in Deutschland.", "language": "de", "head": [0, 3], "tail": [13, 24]}
+        >>> model.predict([{"sentences": [sentence]}])[0]["relations"]
+        ['country']
     """
 
     config: BagRelationConfig
@@ -115,9 +122,19 @@ class BagRelationModel(PreTrainedModel):
         revision: str | None = None,
         **settings: Any,
     ) -> Self:
-        """A model to train, over a pretrained encoder or a trained model. `relations` starts with NA.
+        """Make a model to train, over a pretrained encoder or a trained disrex model.
 
-        `settings` are those of `BagRelationConfig`.
+        Args:
+            encoder: A folder or a Hub id.
+            relations: The labels, with NA first.
+            layers: How many of the encoder's lowest layers to keep. By default, the head decides.
+            revision: A branch, tag or commit on the Hub.
+            **settings: Those of `BagRelationConfig`, such as `head` and `finds_entities`.
+
+        Example:
+            >>> model = BagRelationModel.from_encoder("google-bert/bert-base-multilingual-cased", ["NA", "country"])
+            >>> model.config.head, model.config.relations
+            ('pairs', ['NA', 'country'])
         """
         config = BagRelationConfig(relations=relations, **settings)
         if is_disrex_model(encoder, revision=revision):
@@ -159,7 +176,20 @@ class BagRelationModel(PreTrainedModel):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        """Load a model, with its tokenizer, from a folder or the Hub."""
+        """Load a trained model, with its tokenizer.
+
+        Args:
+            pretrained_model_name_or_path: A folder or a Hub id.
+            *args: Passed on to transformers.
+            **kwargs: Those of transformers' `from_pretrained`, such as `revision` and `token`.
+
+        Raises:
+            ModelInputError: If it is not a trained disrex model, or its weights are damaged or missing.
+
+        Example:
+            >>> BagRelationModel.from_pretrained("runs/model").config.relations[0]
+            'NA'
+        """
         name, hub_options = pretrained_model_name_or_path, {key: kwargs[key] for key in _HUB_OPTIONS if key in kwargs}
         if not is_disrex_model(name, **hub_options):
             raise ModelInputError(f"{name} is not a trained disrex model. `disrex train` makes one from an encoder.")
@@ -362,12 +392,24 @@ class BagRelationModel(PreTrainedModel):
     def predict(
         self, rows: Iterable[Row] | Mapping[str, Any], threshold: float | None = None, *, whole_words: bool = True
     ) -> list[dict[str, Any]]:
-        """Predict the relations of rows shaped like the dataset's, of which only `sentences` is read.
+        """Predict the relations of some bags.
 
-        Each result has `scores` for all labels, the `relations` that reach the threshold, best first, and for each of
-        those its `evidence`: the three sentences that weigh most, as they were given, with their `index` and `weight`.
+        Args:
+            rows: Bags shaped like a dataset's rows, or a whole split. Only `sentences` is read: each has a `text`,
+                a `head` and a `tail` as [start, end] in characters, and perhaps a `language`.
+            threshold: The score at which a relation is predicted. By default, `config.threshold`.
+            whole_words: Whether to refuse offsets that cut a word. Those of a dataset's own rows are never refused.
 
-        Offsets that cut a word are refused, unless their row is a dataset's or `whole_words` is false.
+        Returns:
+            For each bag, the `scores` of all labels, the `relations` that reach the threshold, best first, and for
+            each of those its `evidence`: the three sentences that weigh most, with their `index` and `weight`.
+
+        Example:
+            >>> model = BagRelationModel.from_pretrained("runs/model")
+            >>> sentence = {"text": "Ulm liegt in Deutschland.", "head": [0, 3], "tail": [13, 24]}
+            >>> [prediction] = model.predict([{"sentences": [sentence]}])
+            >>> prediction["relations"], prediction["evidence"]["country"][0]["text"]
+            (['country'], 'Ulm liegt in Deutschland.')
         """
         threshold = self.config.threshold if threshold is None else threshold
         predictions = []

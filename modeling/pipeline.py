@@ -23,16 +23,16 @@ CUSTOM_PIPELINES = {"relation-extraction": {"impl": "pipeline.RelationExtraction
 class RelationExtractionPipeline(Pipeline):
     """Finds the facts in a text or, given a head and a tail, predicts their relations in a sentence or a bag.
 
-    A list of inputs gives a list of results. Facts are those of `disrex extract`, best first, where evidence has its
-    `start` in the cleaned text in place of a source. A head or a tail is a name or [start, end] in characters, and
-    with those the result is that of `BagRelationModel.predict`.
+    Args:
+        model: A trained `BagRelationModel`. `transformers.pipeline` loads one from a folder or the Hub.
 
-    >>> extract = pipeline("relation-extraction", model="runs/model", trust_remote_code=True)
-    >>> [(fact["head"], fact["relation"], fact["tail"]) for fact in extract("Ulm is in Germany.")]
-    [('Ulm', 'country', 'Germany')]
-    >>> extract("Ulm is in Germany.", head="Ulm", tail="Germany")["relations"]
-    ['country']
-    >>> extract({"sentences": ["Ulm is in Germany.", "In Germany, we saw Ulm."], "head": "Ulm", "tail": "Germany"})
+    Example:
+        >>> from transformers import pipeline
+        >>> extract = pipeline("relation-extraction", model="runs/model", trust_remote_code=True)
+        >>> [(fact["head"], fact["relation"], fact["tail"]) for fact in extract("Ulm is a town in Germany.")]
+        [('Ulm', 'country', 'Germany')]
+        >>> extract("Ulm is a town in Germany.", head="Ulm", tail="Germany")["relations"]
+        ['country']
     """
 
     _load_tokenizer = _load_processor = _load_image_processor = _load_feature_extractor = False
@@ -44,7 +44,20 @@ class RelationExtractionPipeline(Pipeline):
         return shared, {} if threshold is None else {"threshold": threshold}, {}
 
     def __call__(self, inputs: Any, *, batch_size: Any = None, num_workers: Any = None, **options: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
-        """The model packs its own batches, by tokens. The inherited batching would merge bags."""
+        """Read one input, or a list or a dataset of them, which gives a list of results.
+
+        Args:
+            inputs: A text, a dictionary with a `text`, or a bag: a dictionary with `sentences`. A dictionary or any of
+                its sentences may have its own `head`, `tail` and `language`.
+            batch_size: Ignored. The model packs its own batches by tokens, and the inherited batching would merge bags.
+            num_workers: Ignored too.
+            **options: `head` and `tail`, each a name or [start, end] in characters; `language`, a code; and
+                `threshold`, in place of the model's.
+
+        Returns:
+            For a text alone, its facts as `disrex extract` gives them, best first, where evidence has its `start` in
+            the cleaned text in place of a source. With a head and a tail, what `BagRelationModel.predict` gives.
+        """
         shared, scoring, _ = self._sanitize_parameters(**options)
         items = as_rows(inputs)
         rows = (self.preprocess(item, **self._preprocess_params | shared) for item in items)

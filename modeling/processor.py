@@ -79,7 +79,19 @@ class RelationCollator:
     The labels, like the model's logits, are [rows, relations] for bags. For passages they are [rows, pairs, relations],
     where a pair of a row's entities stands at `head * len(entities) + tail`, and is -100 if nothing is known of it.
 
-    >>> Trainer(model, TrainingArguments("out", remove_unused_columns=False), RelationCollator(model), rows).train()
+    Trainer needs `remove_unused_columns=False`. On several GPUs it needs a launcher too, since a batch is flat lists,
+    which one process cannot divide among its cards.
+
+    Args:
+        model: The `BagRelationModel` that is to read the tensors.
+
+    Example:
+        >>> from disrex.modeling import BagRelationModel
+        >>> model = BagRelationModel.from_encoder("google-bert/bert-base-multilingual-cased", ["NA", "country"])
+        >>> sentence = {"text": "Ulm is in Germany.", "head": [0, 3], "tail": [10, 17]}
+        >>> batch = RelationCollator(model)([{"sentences": [sentence], "relations": [1]}])
+        >>> batch["labels"].tolist(), model(**batch).logits.shape
+        ([[0.0, 1.0]], torch.Size([1, 2]))
     """
 
     def __init__(self, model: Any) -> None:

@@ -9,9 +9,23 @@ from .settings import TrainSettings
 
 
 def train(settings: TrainSettings) -> RunRecord:
-    """Train, or resume a killed run, and leave the best model in `settings.output_dir`.
+    """Train a model, or resume a stopped run, as `disrex train` does. The best model is left in `settings.output_dir`.
 
-    >>> train(TrainSettings(dataset="disrex", output_dir="runs/model", epochs=1)).best["metrics"]["auc"]
+    Args:
+        settings: The dataset, the encoder, the folder to write, and how to learn. Each field is an option of the
+            command, and `disrex train --help` describes them all.
+
+    Returns:
+        The run's record. Its `history` has the loss and the scores of every validation, and `best` is the entry of
+        the model that was kept.
+
+    Raises:
+        UserError: If the dataset, the encoder or a setting is faulty. The message says what to change.
+
+    Example:
+        >>> record = train(TrainSettings(dataset="disrex", output_dir="runs/short", max_steps=2))
+        >>> record.finished, record.best["step"]
+        (True, 2)
     """
     dataset = StoredDataset(settings.dataset, settings.language)
     if Path(settings.output_dir).resolve() == Path(settings.encoder).resolve():

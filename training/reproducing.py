@@ -33,11 +33,22 @@ _CUT = PRESETS["paper-att"]["bag_size"]  # the authors' code draws this many sen
 
 
 def reproduce(settings: ReproduceSettings) -> dict[str, Any]:
-    """Train and score each system that is not finished yet. The folder's record keeps the results of those that are.
+    """Train and score the paper's baselines and the default model, as `disrex reproduce` does.
 
-    Under a launcher, all processes train and the first one scores.
+    A system that is finished is not trained again. Under a launcher, all processes train and the first one scores.
 
-    >>> reproduce(ReproduceSettings("disrex", out="runs/paper"))["systems"]["paper-att"]["figures"]["all"]
+    Args:
+        settings: The dataset, the folder to write, and the systems to run. Each field is an option of the command.
+
+    Returns:
+        What `--json` prints. Under `systems`, each has its `figures` for `all` and for each language: the AUC, the
+        micro-F1 and the macro-F1. `cut` has those on two sentences a bag, `analyses` what `evaluate_model` gives, and
+        `published` the paper's figures if the dataset is a release.
+
+    Example:
+        >>> results = reproduce(ReproduceSettings("disrex", out="runs/trial", systems=["paper-att"], max_steps=2))
+        >>> list(results["systems"]["paper-att"]["figures"])
+        ['all', 'de', 'en', 'es', 'fr']
     """
     dataset, folder = StoredDataset(settings.dataset), Path(settings.out)
     dataset.size("train")

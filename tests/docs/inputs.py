@@ -12,7 +12,6 @@ from corpus import dump, page
 from processes import CHECKOUT
 from releases import write_split_release
 
-TAGGED = '1\t"<e1>Ulm</e1> is in <e2>Germany</e2>."\ncountry(e1,e2)\n\n'
 ANSWERS = "item,worker,answer\nq1,a,yes\nq1,b,yes\nq2,a,no\nq2,b,no\nq3,a,yes\nq3,b,no\n"
 PAPER_RECIPE = (CHECKOUT / "dataset_script" / "paper.toml").read_text(encoding="utf-8")
 
@@ -49,8 +48,6 @@ def web_files(sample):
 def write_inputs(folder, sample, dataset, model, web):
     english, german = sample.text["en"], sample.text["de"]
     ulm = {"text": "Ulm is in Germany.", "h": {"pos": [0, 3]}, "t": {"pos": [10, 17]}, "relation": "country"}
-    crossre = {"doc_key": 0, "sentence": ["Ulm", "in", "Germany"], "ner": [[0, 0, "city"], [2, 2, "country"]]}
-    crossre = gzip.compress(json.dumps(crossre | {"relations": [[0, 0, 2, 2, "physical"]]}).encode())
     files = {
         # text
         "text/en/a.txt": english,
@@ -68,8 +65,6 @@ def write_inputs(folder, sample, dataset, model, web):
         "paper.toml": PAPER_RECIPE.replace("https://", f"{web}/"),
         # labelled sentences
         **dict.fromkeys(["train.txt", "val.txt", "test.txt"], json.dumps(ulm)),
-        **dict.fromkeys(["kbp37/train.txt", "kbp37/dev.txt", "kbp37/test.txt", "RELX/RELX_en.txt"], TAGGED),
-        **{f"crossre/{code}/{split}.jsonl.gz": crossre for code in sample.text for split in ("train", "dev", "test")},
         # judgments and word pairs
         "answers.csv": ANSWERS,
         "known.csv": "item,label\nq3,yes\n",

@@ -7,7 +7,7 @@ import re
 
 # Commands, and the languages of blocks.
 NOT_RUN = {
-    r"python3 -m venv|source \.venv|pip install|pytest$": "installs or tests the project, as .ci/run does",
+    r"python3 -m venv|pip install|pytest$": "installs or tests the project, as .ci/run does",
     r"python -m spacy download|hf auth login": "another project's command, which needs the network",
     r"^curl ": "another program, at the default port; test_graphs sends its request",
     r"^nginx$": "another program's configuration",
@@ -17,8 +17,8 @@ NOT_RUN = {
 # These go through the real parser, and no further.
 ONLY_PARSED = {
     r"--executor ray": "needs a cluster; tests/dataset_script/test_clusters.py builds on a local one",
-    r"benchmarks\.(building|crowd|documents|gpu|learning|mace|relx|scale|scoring|training)": "has its own test",
-    r"benchmarks\.(extraction|interfaces)": "times several processes, each of which imports torch",
+    r"benchmarks\.(building|crowd|documents|gpu|mace|scoring|training)": "has its own test",
+    r"benchmarks\.extraction": "times several processes, each of which imports torch",
 }
 
 # Encoders keep their names, since the stand-in for the Hub serves tiny ones under them.
@@ -27,12 +27,7 @@ REPLACED = {
     r"--recipe paper\b(?!\.)": "--recipe paper.toml --min-bags 2 --ner none",  # its addresses are on {web} too
     r"--workers \d+": "--workers 1",
     r"/shared/cache": "cache",
-    r"\bMINILM\b": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     r"^((disrex (train|reproduce)|accelerate launch|torchrun) .*)": r"\1 --max_steps 2",
-    r"(benchmarks\.metrics)": r"\1 --bags 2000",
-    r"(benchmarks\.verification)": r"\1 --samples 20",
-    r"MULTI_CROSSRE --out DIR": "crossre --out runs/crossre",
-    r"MODEL --text \.\.\. --kb \.\.\.": "runs/model --text en=news --kb facts.csv --ner none",
 }
 
 

@@ -28,6 +28,7 @@ class Reader:
         self._blocks = [block for block in page.blocks if not listed(NOT_RUN, block.language)]
         self.names = {}  # the variables of the Python examples
         self.results = {}  # each command's output, and each bare expression's value
+        self._messages = {}  # what each command wrote to standard error
 
     def block(self, language, holding=""):
         """The text of a block of data or output, which must be taken before the page is followed."""
@@ -38,6 +39,10 @@ class Reader:
     def result(self, example):
         """What the first example that holds these words gave."""
         return next(result for text, result in self.results.items() if example in text)
+
+    def messages(self, command):
+        """The log of the first command that holds these words."""
+        return next(messages for line, messages in self._messages.items() if command in line)
 
     def follow(self, before=()):
         """Run the blocks, and then the complete examples in the prose. `before` maps words of a command to a step."""
@@ -68,7 +73,7 @@ class Reader:
         ended = commands.run(line)
         printed = self._capture.readouterr()
         assert ended == status, printed.err
-        self.results[line] = printed.out
+        self.results[line], self._messages[line] = printed.out, printed.err
         return printed.err + printed.out
 
     def python(self, code):

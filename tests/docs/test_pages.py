@@ -6,6 +6,7 @@ file in inputs.py. A new block of data or output needs a test that takes it with
 
 import csv
 import json
+import re
 import shlex
 import shutil
 import urllib.request
@@ -17,6 +18,7 @@ from corpus import all_rows, mentions
 from disrex.dataset_script import StoredDataset
 from disrex.dataset_script.documents import BY_SUFFIX, read_documents
 from disrex.modeling import BagRelationModel
+from disrex.modeling.heads import HEADS
 
 from .inputs import write
 from .manual import PAGES
@@ -38,13 +40,17 @@ def write_csv(path, rows):
         writer.writerows(rows)
 
 
+def without_numbers(text):
+    return re.sub(r"\d+(\.\d+)?|bfloat16|float32", "N", text).splitlines()
+
+
 def test_readme(reader, hub, spacy_models, reading):
     def finish_training():
         shutil.copytree(reading, "runs/model", dirs_exist_ok=True)
 
     reader.follow(before={"disrex extract": finish_training})
     assert "model-written sample" in reader.result("disrex demo") and "AUC" in reader.result("disrex evaluate")
-    assert all(fact["head"] in fact["evidence"] for fact in read_csv("found.csv")) and read_csv("found.csv")
+    assert "deathPlace" in Path("found.html").read_text(encoding="utf-8") and Path("disrex-demo/found.html").exists()
     assert set(reader.names["prediction"]) == PREDICTION and reader.names["facts"][0]["relation"] == "country"
     assert hub.repositories["dataset", "my-name/disrex"].commits == 1
 
@@ -150,7 +156,8 @@ def test_extraction(reader, spacy_models):
     assert fact.keys() == shown.keys() and fact["evidence"][0].keys() == shown["evidence"][0].keys()
     assert ("Ulm", "Germany") in [(fact["head"], fact["tail"]) for fact in reader.names["facts"]]
     assert "True" in {fact["known"] for fact in read_csv("found.csv")}
-    assert reader.names["nlp"]("Ulm is a town in Germany.")._.relations
+    [fact] = reader.names["nlp"]("Ulm is a town in Germany.")._.relations
+    assert (fact["head"], fact["relation"], fact["tail"]) == ("Ulm", "country", "Germany")
 
 
 def test_graphs(reader):
@@ -185,11 +192,6 @@ def test_annotation(reader):
     reader.shell("disrex annotate create own.db --dataset disrex --instructions instructions.toml")
 
 
-def test_crowd_protocol(reader):
-    reader.follow()
-    assert "the organiser's view" in reader.result("benchmarks.verification")
-
-
 def test_mace(reader):
     reader.follow()
     assert [row["label"] for row in read_csv("labels.csv")] == ["yes", "no", "yes"]
@@ -212,15 +214,27 @@ def test_papers(reader):
     }
 
 
-def test_extending(reader):
+def test_extending(reader, monkeypatch):
+    monkeypatch.setitem(HEADS, "voting", None)  # so that the example's head is taken out again
     reader.follow()
-    assert json.loads(Path("runs/voting/config.json").read_text(encoding="utf-8"))["head"] == "voting"
+    assert isinstance(BagRelationModel.from_pretrained("runs/voting").head, reader.names["VotingHead"])
 
 
-def test_accuracy(reader):
+def test_figures(reader):
     reader.follow()
-    assert "AUC" in reader.result("disrex evaluate") and "AUC" in reader.result("benchmarks.crossre")
-    assert "country" in reader.result("benchmarks.direction") and "recall" in reader.result("benchmarks.raw_text")
+    assert "AUC" in reader.result("disrex evaluate")
+
+
+def test_example(reader, reading):
+    def finish_training():
+        shutil.copytree(reading, "runs/parts", dirs_exist_ok=True)
+
+    built, trained, extracted = (reader.block("", words) for words in ("Knowledge base", "Training", "Found"))
+    reader.follow(before={"disrex extract": finish_training})
+    assert reader.result("disrex build") == built
+    # A tiny encoder gives other numbers, in the same words.
+    for command, shown in (("disrex train", trained), ("disrex extract", extracted)):
+        assert set(without_numbers(shown)) - {"..."} <= set(without_numbers(reader.messages(command)))
 
 
 @pytest.mark.parametrize("reader", [name for name in PAGES if f"test_{name}" not in globals()], indirect=True)
