@@ -72,6 +72,7 @@ def hub(public_models, loopback_only, tmp_path, monkeypatch):
             "huggingface_hub.constants.HF_HUB_CACHE": str(tmp_path / "home"),
             "huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY": True,
             "huggingface_hub.constants.HF_HUB_DISABLE_XET": True,
+            "huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT": 10,  # the default, whatever the user's environment says
             "huggingface_hub.constants.HF_HUB_OFFLINE": False,
             "huggingface_hub.hf_api.api.endpoint": hub.url,
             "transformers.utils.hub._hf_api": None,

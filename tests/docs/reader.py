@@ -60,7 +60,7 @@ class Reader:
         assert not steps, "no command has these words"
 
         for span in self.page.spans:
-            if _CALL.fullmatch(span):
+            if _CALL.fullmatch(span) and "..." not in span:
                 self.names = _public_names() | self.names
                 self._example(span, self.python)
             elif commands.IS_COMMAND.match(span) and _is_complete(span):

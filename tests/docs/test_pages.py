@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 from corpus import all_rows, mentions
+from teachers import Doubter
 
 from disrex.dataset_script import StoredDataset
 from disrex.dataset_script.documents import BY_SUFFIX, read_documents
@@ -73,7 +74,7 @@ def test_building(reader, spacy_models):
     reader.follow()
     assert reader.names["record"].languages == ["de", "en"]
     assert reader.result("read_recipe").seed == 1
-    assert StoredDataset("disrex").record.relations == ["NA", "prevents", "treats"]
+    assert "Wrote prevents, treats and NA" in reader.result("--recipe drugs.toml")
 
     write(
         "few.txt",
@@ -171,6 +172,17 @@ def test_graphs(reader):
         urllib.request.Request(url, body.encode(), {"Content-Type": "application/json"})
     ) as answer:
         assert [fact["relation"] for fact in json.load(answer)["facts"]] == ["country"]
+
+
+def test_checking(reader, tmp_path, monkeypatch):
+    teacher = Doubter(monkeypatch, tmp_path / "teacher", "died")
+    write("statements.toml", reader.block("toml"))
+    reader.follow()
+    relations = {json.loads(line)["relation"] for line in Path("checked.jsonl").read_bytes().splitlines()}
+    assert "birthPlace" in relations and BagRelationModel.from_pretrained("runs/taught").config.finds_entities
+
+    reader.shell("disrex extract runs/model --text en=news --check --threshold 0.5 --statements statements.toml")
+    assert any(" is the capital of " in claim for claim in teacher.claims)
 
 
 def test_annotation(reader):
