@@ -26,6 +26,7 @@ REPLACED = {
     r"https://": "{web}/",
     r"--recipe paper\b(?!\.)": "--recipe paper.toml --min-bags 2 --ner none",  # its addresses are on {web} too
     r"--workers \d+": "--workers 1",
+    r"--sample 300": "--sample 300 --quiz-size 3",  # or the first sheet would use up the sample's few candidates
     r"/shared/cache": "cache",
     r"^((disrex (train|reproduce)|accelerate launch|torchrun) .*)": r"\1 --max_steps 2",
 }

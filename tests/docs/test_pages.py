@@ -93,6 +93,14 @@ def test_sources(reader, monkeypatch):
     reader.follow()
 
 
+def test_knowledge_bases(reader):
+    write("drugs.csv", reader.block("csv"))
+    write("drugs.txt", "Aspirin eases migraine.\n\nDo not take warfarin with aspirin.\n")
+    reader.follow()
+    printed = reader.shell("disrex build --text en=drugs.txt --kb drugs.csv --ner none --min-bags 1 --out drugs")
+    assert "Wrote interacts with, treats and NA" in printed
+
+
 def test_large_builds(reader, tmp_path):
     reader.follow()
     assert StoredDataset("disrex").record.languages == ["de", "en", "es", "fr"]
@@ -239,7 +247,9 @@ def test_figures(reader):
 
 def test_example(reader, reading):
     def finish_training():
+        """Two steps teach nothing, so the sample's model reads a text of its own kind."""
         shutil.copytree(reading, "runs/parts", dirs_exist_ok=True)
+        write("today.txt", "Ulm is a town in Germany.\n\nIt rained.")
 
     built, trained, extracted = (reader.block("", words) for words in ("Knowledge base", "Training", "Found"))
     reader.follow(before={"disrex extract": finish_training})
