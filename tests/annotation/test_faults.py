@@ -4,7 +4,10 @@ import signal
 import subprocess
 import sys
 
+import pytest
 from faults import attempt
+
+pytestmark = pytest.mark.slow
 
 # An export that is killed just before it puts the Nth of its files in place.
 KILLED_EXPORT = """
@@ -33,7 +36,8 @@ def test_import_and_export(crowd, disrex):
     before = contents(out)
 
     ending = attempt("annotate", "import", job.path, answers, room=1_000)
-    assert ending.code == 1 and "Traceback" not in ending.output and not job.status()["annotators"]
+    assert ending.code == 1 and "disk" in ending.output and "Traceback" not in ending.output
+    assert not job.status()["annotators"]
     disrex("annotate import check.db in.csv")
     assert "disk is full" in attempt("annotate", "export", job.path, "--out", out, room=1_000).output
     assert contents(out) == before

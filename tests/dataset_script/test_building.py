@@ -69,6 +69,7 @@ def test_a_dataset_that_differs_is_kept_and_the_same_one_is_not(tmp_path):
     assert texts(load_dataset(str(second))) == set(both)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moves", range(4))
 def test_a_rebuild_stopped_at_any_move_leaves_a_whole_dataset(tmp_path, monkeypatch, moves):
     old, new, out = "Ulm is in Germany.", "Ulm is of Germany.", tmp_path / "disrex"
@@ -87,6 +88,7 @@ def test_a_rebuild_stopped_at_any_move_leaves_a_whole_dataset(tmp_path, monkeypa
     assert texts({"all": all_rows(StoredDataset(out))}) == {old}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["build", "import"])
 def test_a_kill_or_a_full_disk_leaves_a_whole_dataset_and_a_rerun_finishes(command, sample, dataset, tmp_path):
     export_dataset(ExportSettings(dataset, out=tmp_path / "lines"))
@@ -102,7 +104,7 @@ def test_a_kill_or_a_full_disk_leaves_a_whole_dataset_and_a_rerun_finishes(comma
         assert attempt(*words, watched=tmp_path, kill_at=change).code == -signal.SIGKILL
         assert all_rows(StoredDataset(tmp_path / "out")) == expected
     full = attempt(*words, room=5_000)
-    assert full.code == 1 and "Traceback" not in full.output
+    assert full.code == 1 and "The disk is full" in full.output and "Traceback" not in full.output
     assert all_rows(StoredDataset(tmp_path / "out")) == expected
     assert attempt(*words).code == 0 and all_rows(StoredDataset(tmp_path / "out")) == expected
 
@@ -137,6 +139,7 @@ def test_a_folder_that_is_no_dataset_is_refused(tmp_path):
         build_from(tmp_path, KB, ["Ulm is in Germany."], out=tmp_path)
 
 
+@pytest.mark.slow
 def test_rows_do_not_depend_on_workers_or_order_but_on_the_seed(sample, dataset, tmp_path):
     def shuffled(path):
         lines = Path(path).read_text(encoding="utf-8").splitlines()

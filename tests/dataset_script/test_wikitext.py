@@ -169,6 +169,7 @@ def test_what_is_no_article_is_counted_under_its_reason(tmp_path):
     assert tally == {"documents": 1, "sentences": 1} | {f"skipped: {reason}": n for reason, n in reasons.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     [
@@ -216,7 +217,9 @@ def test_a_broken_dump_is_refused(tmp_path, content, message):
     ],
 )
 def test_real_dumps_give_clean_sentences(shared, pattern, language):
-    for path in (shared / "formats").glob(pattern):
+    paths = list((shared / "formats").glob(pattern))
+    assert paths
+    for path in paths:
         tally = Counter()
         sentences = [sentence.text for sentence in read_sentences(path, language, tally)]
         pages = (bz2.decompress if path.suffix == ".bz2" else bytes)(path.read_bytes()).count(b"<page>")

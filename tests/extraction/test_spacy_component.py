@@ -50,11 +50,13 @@ def test_pipe_scores_documents_together_but_keeps_them_apart(nlp):
     assert len(calls) == 1 and [*map(len, alone)] == [8, 0, 24, 0]
 
 
+@pytest.mark.slow
 def test_a_saved_pipeline_carries_its_model(nlp, tmp_path):
     expected = nlp(TEXTS[0])._.relations
     nlp.to_disk(tmp_path / "pipeline")
     shutil.rmtree(tmp_path / "model")
     loaded = json.loads(run(sys.executable, "-c", RELOAD, tmp_path / "pipeline", TEXTS[0]).stdout)
+    assert len(loaded) == 8
     assert [fact["score"] for fact in loaded] == pytest.approx([fact["score"] for fact in expected], abs=1e-5)
 
 

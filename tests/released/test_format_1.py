@@ -50,6 +50,7 @@ def test_a_dataset_is_kept_whole_and_its_cards_additions_carry_over(tmp_path):
     assert all_rows(StoredDataset(tmp_path / "disrex.earlier-1")) == all_rows(StoredDataset(STORED / "dataset"))
 
 
+@pytest.mark.slow
 def test_a_dataset_opens_and_trains_the_default_head_on_its_bags(tmp_path):
     dataset = StoredDataset(STORED / "dataset")
     assert len(load_dataset(str(dataset.folder), split="train")) == dataset.size("train") > 0

@@ -16,6 +16,8 @@ from disrex.training import ReproduceSettings, TrainSettings, reproduce, train
 from disrex.training.checkpoint_file import read_checkpoint
 from disrex.training.checkpoints import RunWriter
 
+pytestmark = pytest.mark.slow
+
 STORED = CHECKOUT / "tests/released/format1"
 SETTINGS = {"dataset": STORED / "dataset", "encoder": STORED / "encoder", "head": "spans", "epochs": 3}
 SETTINGS |= {"learning_rate": 1e-2, "precision": "fp32", "threads": 1}
@@ -117,6 +119,7 @@ def test_a_model_stays_until_the_next_run_has_one_and_is_kept_once(whole, tmp_pa
 def test_no_flipped_bit_changes_what_a_checkpoint_holds(tmp_path):
     torch.save(state := {"weights": torch.arange(9.0)}, path := tmp_path / "checkpoint.pt")
     content = path.read_bytes()
+    assert torch.equal(_read_checkpoint(path)["weights"], state["weights"])
     for bit in random.Random(0).sample(range(8 * len(content)), 3_000):
         path.write_bytes((int.from_bytes(content) ^ 1 << bit).to_bytes(len(content)))
         read = read_checkpoint(path)

@@ -13,6 +13,8 @@ from disrex.evaluation import EvaluateSettings, evaluate_model
 from disrex.evaluation.published import paper_figures
 from disrex.training import ReproduceSettings, reproduce
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_protocol_runs_resumes_and_stands_beside_the_paper(dataset, encoders, tmp_path, capsys, monkeypatch):
     data, out = shutil.copytree(dataset, tmp_path / "data"), tmp_path / "out"
@@ -35,7 +37,7 @@ def test_the_protocol_runs_resumes_and_stands_beside_the_paper(dataset, encoders
     record = DATASET.read(data)
     record["settings"]["release"] = "disrex"
     DATASET.write(data, record)
-    for step in ("run.fit", "reproducing.score_model"):
+    for step in ("whole_run.fit", "reproducing.score_model"):
         monkeypatch.setattr(f"disrex.training.{step}", lambda *_: pytest.fail("finished work was done again"))
     assert main(command) == 0
     printed = capsys.readouterr().out
