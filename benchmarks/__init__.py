@@ -1,1 +1,1 @@
-"""One command for each table in docs/speed.md. Run them from the checkout: `python -m benchmarks.training --help`."""
+"""The commands behind docs/figures.md. Run them from the checkout: `python -m benchmarks.training --help`."""

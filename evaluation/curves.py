@@ -1,5 +1,7 @@
 """A precision-recall curve from a sample, in which each example stands for `weight` others."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import gammaincinv
 
@@ -9,13 +11,16 @@ _POINTS = 200
 _CONFIDENCE = 0.95
 
 
-def weighted_curve(scores: np.ndarray, is_true: np.ndarray, weights: np.ndarray) -> Curve:
+def weighted_curve(scores: np.ndarray, is_true: np.ndarray, weights: np.ndarray, below: Sequence[float] = ()) -> Curve:
     """Evenly spaced points, from the highest threshold down. Each threshold is the score of something true.
 
-    The three arrays have one shape, or can be broadcast to it.
+    The three arrays have one shape, or can be broadcast to it. The thresholds in `below` are added where they are
+    lower than any score, above 0, of something true.
     """
     scores, is_true, weights = np.broadcast_arrays(scores, is_true, weights)
     thresholds = np.unique(np.quantile(scores[is_true], np.linspace(0, 1, _POINTS), method="lower"))
+    lowest = thresholds[thresholds > 0].min(initial=1)
+    thresholds = np.union1d(thresholds, [threshold for threshold in below if threshold < lowest])
     reached = np.searchsorted(thresholds, scores, side="right")  # how many thresholds each score reaches
 
     def total(chosen: np.ndarray, power: int = 1) -> np.ndarray:

@@ -17,6 +17,8 @@ _Weights = Mapping[Hashable, float]  # of true facts
 
 _REMEMBERED_PASSAGES = 100_000
 _FEWEST_NEW_FACTS = 50
+# Where every true fact scores near 1, these show that far lower thresholds do as well, and so leave new text some room.
+_LOW_THRESHOLDS = [step / 20 for step in range(1, 20)]
 # Of what a model finds. Less is about unlisted names with a complete KB, and more if it takes any word for a name.
 _GAP_SHARES = 0.3, 0.8
 
@@ -84,7 +86,7 @@ class PassageJudge:
         if len(missed) == len(facts):
             return None
         scores, gold, weights = np.array(cells + [(0, True, weight) for weight in missed.values()]).T
-        return without_missed(weighted_curve(scores, gold > 0, weights))
+        return without_missed(weighted_curve(scores, gold > 0, weights, _LOW_THRESHOLDS))
 
     def _facts(self, row: Row) -> Iterator[GoldFact]:
         """A fact counts once in each language, since its entities may go by other names there."""

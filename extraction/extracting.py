@@ -35,8 +35,12 @@ Files = Mapping[str, Sequence[InputFile]]  # by language
 def extract(settings: ExtractSettings) -> Iterator[Fact]:
     """A stream of facts, pair by pair. It starts once all text is read, since any document may add to any pair.
 
-    >>> for fact in extract(ExtractSettings("runs/model", text=["en=news", "de=nachrichten"], kb=["facts.csv"])):
-    ...     print(fact["head"], fact["relation"], fact["tail"], fact["evidence"][0]["text"])
+    Args:
+        settings: The model, the text and any knowledge base, without `out`. Each field is an option of the command.
+
+    >>> facts = extract(ExtractSettings("runs/model", text=["en=news"]))
+    >>> [(fact["head"], fact["relation"], fact["tail"]) for fact in facts]
+    [('Ulm', 'country', 'Germany')]
     """
     if settings.out:
         raise UserError("extract gives the facts to you, and writes nothing. For a file, call extract_to_file.")
@@ -49,7 +53,11 @@ def extract(settings: ExtractSettings) -> Iterator[Fact]:
 
 
 def extract_to_file(settings: ExtractSettings) -> None:
-    """Write the facts to `settings.out`, best first and whole or not at all, or else stream them to standard output."""
+    """Write the facts to `settings.out`, best first and whole or not at all, or else stream them to standard output.
+
+    Args:
+        settings: As for `extract`. The suffix of `out`, or else `format`, chooses the format.
+    """
     writer, out = WRITERS[settings.output_format()], settings.out and Path(settings.out)
     if out:
         tables = find_files(itertools.filterfalse(is_remote, settings.kb)) if out.is_file() else []

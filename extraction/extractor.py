@@ -33,7 +33,12 @@ logger = logging.getLogger(__name__)
 
 
 class Extractor:
-    """Finds facts in strings. `options` are those of `disrex extract`: kb, ner, threshold, min_precision and so on.
+    """Finds facts in strings.
+
+    Args:
+        model: A model's folder or Hub id.
+        languages: The code of the texts' language, or several.
+        **options: Those of `disrex extract`, such as kb, ner, threshold, min_precision and check.
 
     >>> extractor = Extractor("runs/model", ["en", "de"], kb="facts.csv")
     >>> extractor({"en": "Ulm is a city in Germany.", "de": ["Ulm liegt in Deutschland."]})[0]["relation"]

@@ -30,7 +30,11 @@ def push(settings: PushSettings) -> str:
 
     Only the files that the folder's record lists are sent: never checkpoints, logs or the user's own files.
 
+    Args:
+        settings: The folder, the repository's id, and whether a new repository is public.
+
     >>> push(PushSettings("disrex", "my-name/disrex"))
+    'https://huggingface.co/datasets/my-name/disrex'
     """
     folder = Path(settings.folder)
     kind = kind_at(folder)

@@ -15,6 +15,7 @@ atexit.register(shutil.rmtree, _CACHES, ignore_errors=True)
 for _name in ("HF_ASSETS_CACHE", "HF_DATASETS_CACHE", "HF_METRICS_CACHE", "HF_MODULES_CACHE"):
     os.environ[_name] = f"{_CACHES}/{_name}"
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"  # the Hub's client overflows on a setting of weeks
 # Torch's threads would spin between the tiny models' operators, and on a busy machine keep each other from the cores.
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 # With pytest's handlers on this logger, torch would describe every step of each export and compilation.

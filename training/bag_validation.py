@@ -8,7 +8,7 @@ from ..dataset_script.storage import StoredDataset
 from ..evaluation.bag_curve import raw_text_curve
 from ..evaluation.metrics import bag_metrics, best_threshold, chance_auc
 from ..modeling.modeling import BagRelationModel
-from .baseline import Pair, RoleBaseline
+from .baseline import LabelledPair, RoleBaseline
 from .learner import Learner
 from .token_cache import tokenize_split
 
@@ -36,6 +36,6 @@ class BagValidation:
         return {"metrics": metrics, "baseline_auc": self._baseline, "at_chance": at_chance}
 
 
-def _pairs(dataset: StoredDataset, split: str) -> Iterator[Pair]:
+def _pairs(dataset: StoredDataset, split: str) -> Iterator[LabelledPair]:
     for batch in dataset.arrow_batches(split, columns=("head_id", "tail_id", "relations")):
         yield from zip(*batch.to_pydict().values(), strict=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-Pair = tuple[str, str, Sequence[int]]  # a head's id, a tail's, and their labels
+LabelledPair = tuple[str, str, Sequence[int]]  # a head's id, a tail's, and their labels
 
 
 class RoleBaseline:
@@ -14,7 +14,7 @@ class RoleBaseline:
     So it finds a rule such as "a chemical induces a disease", and a model that does no better has learnt no more.
     """
 
-    def __init__(self, pairs: Iterable[Pair], relations: int) -> None:
+    def __init__(self, pairs: Iterable[LabelledPair], relations: int) -> None:
         self._pairs: Counter[tuple[int, str]] = Counter()  # by end and entity
         self._roles: dict[tuple[int, str], Counter[int]] = {}
         totals = np.zeros(relations)
@@ -27,7 +27,7 @@ class RoleBaseline:
                     self._roles.setdefault(role, Counter()).update(held)
         self._shares = np.maximum(totals, 1e-9) / max(1, self._pairs.total() / 2)
 
-    def scores(self, pairs: Iterable[Pair]) -> np.ndarray:
+    def scores(self, pairs: Iterable[LabelledPair]) -> np.ndarray:
         """[pairs, relations]"""
         rows = [self._rates(0, head) * self._rates(1, tail) / self._shares for head, tail, _ in pairs]
         return np.array(rows, dtype=np.float32)

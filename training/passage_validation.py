@@ -10,7 +10,7 @@ from ..dataset_script.storage import StoredDataset
 from ..evaluation.curves import summarise, weighted_curve
 from ..evaluation.passage_curve import PassageJudge, Row
 from ..evaluation.split import label_cells
-from .baseline import Pair, RoleBaseline
+from .baseline import LabelledPair, RoleBaseline
 from .learner import Learner
 from .teaching.lessons import stated_passages
 from .teaching.verdicts import Verdicts
@@ -53,7 +53,7 @@ class PassageValidation:
         return summarise(curve)["f1"]
 
 
-def _pairs(row: Row) -> Iterator[Pair]:
+def _pairs(row: Row) -> Iterator[LabelledPair]:
     """The ordered pairs whose labels are known."""
     labels: dict[tuple[int, int], list[int]] = {}
     for fact in row["facts"]:

@@ -154,8 +154,8 @@ class TrainSettings(_Recipe, _Inputs):
             raise UserError("--lora needs a pretrained transformer, and pcnn starts from nothing.")
         if self.teach and self.is_pcnn:
             raise UserError("--teach needs a pretrained transformer as the --encoder, to choose what to check.")
-        if not self.teach and (self.teacher_budget or self.teacher != TEACHER):
-            raise UserError("--teacher and --teacher_budget do nothing without --teach.")
+        if not self.teach and (self.teacher_budget or self.statements or self.teacher != TEACHER):
+            raise UserError("--teacher, --teacher_budget and --statements do nothing without --teach.")
         if self.optimizer == "sgd" and self.learning_rate is None:
             raise UserError("--optimizer sgd needs a --learning_rate, such as 0.1.")
         if self.hub_model_id and not self.push_to_hub:

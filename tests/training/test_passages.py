@@ -92,7 +92,8 @@ def test_the_curve_leaves_out_the_facts_that_training_states(tmp_path, monkeypat
         )
     config = BagRelationConfig(finds_entities=True)
     PassageValidation(dataset)(SimpleNamespace(find=lambda *_: found, model=SimpleNamespace(config=config)))
-    assert config.raw_text_curve["threshold"] == [0.4] and config.raw_text_curve["recall"] == [1]
+    assert config.raw_text_curve["threshold"][0] == 0.4 and set(config.raw_text_curve["recall"]) == {1}
+    assert 0.15 < config.text_threshold < 0.3  # halfway to the lowest true fact, since nothing false scores less
 
 
 def test_without_validation_documents_no_precision_is_promised(settings, sample, tmp_path):
