@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..common.errors import UserError
 from ..common.settings import Settings, option
+from ..common.statements import statements_option
 
 OFFICIAL = "official"
 IMPORT_FORMATS = (
@@ -16,10 +17,11 @@ IMPORT_FORMATS = (
 
 @dataclass(frozen=True, kw_only=True)
 class CardSettings(Settings):
-    """What a dataset's card cannot know by itself."""
+    """What a dataset's record and card cannot learn from its rows."""
 
     license: str | None = option(None, help="the source's licence for the card, such as cc-by-sa-4.0", metavar="ID")
     credit: str | None = option(None, help="who made the source, for the card", metavar="TEXT")
+    statements: str | Path | None = statements_option()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -59,7 +61,7 @@ class ExportSettings(Settings):
     out: str | Path = option("opennre", help="the folder to write", metavar="DIR")
     language: str = option("all", help="the one language to write", metavar="LANG")
     tokens: bool = option(False, help="write tokens and token offsets, as the DiS-ReX release has, instead of text")
-    overwrite: bool = option(False, help="replace the files of an earlier export")
+    overwrite: bool = option(False, help="no longer needed: files that differ are kept as NAME.earlier-N")
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,7 @@ class TrainSettings(_Recipe, _Inputs):
     report_to: Sequence[str] = option(
         (), help="Accelerate's trackers, such as tensorboard or wandb", metavar="NAME", section="the results"
     )
-    overwrite: bool = option(False, help="replace a finished or different run in --output_dir")
+    overwrite: bool = option(False, help="train again, even if this run has finished")
     push_to_hub: bool = option(False, help="upload the best model when training ends")
     hub_model_id: str | None = option(None, help="the repository (default: the folder's name)", metavar="ID")
     public: bool = option(False, help="make a new repository public; it is private otherwise")
@@ -154,8 +154,8 @@ class TrainSettings(_Recipe, _Inputs):
             raise UserError("--lora needs a pretrained transformer, and pcnn starts from nothing.")
         if self.teach and self.is_pcnn:
             raise UserError("--teach needs a pretrained transformer as the --encoder, to choose what to check.")
-        if not self.teach and (self.teacher_budget or self.teacher != TEACHER):
-            raise UserError("--teacher and --teacher_budget do nothing without --teach.")
+        if not self.teach and (self.teacher_budget or self.statements or self.teacher != TEACHER):
+            raise UserError("--teacher, --teacher_budget and --statements do nothing without --teach.")
         if self.optimizer == "sgd" and self.learning_rate is None:
             raise UserError("--optimizer sgd needs a --learning_rate, such as 0.1.")
         if self.hub_model_id and not self.push_to_hub:
