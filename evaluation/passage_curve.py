@@ -38,12 +38,15 @@ class _Names(enum.Enum):
     UNKNOWN = enum.auto()  # one is a name that the knowledge base lacks, or the pair's label is withheld
 
 
+def texts_of(rows: Iterable[Row]) -> list[SplitText]:
+    return [SplitText(row["text"], row["sentences"], row["language"]) for row in rows]
+
+
 class PassageJudge:
-    """Holds some of a dataset's held-out `rows`, whose `texts` a model is to read."""
+    """Holds some of a dataset's held-out `rows`, whose texts a model is to read."""
 
     def __init__(self, dataset: StoredDataset, rows: Sequence[Row]) -> None:
         self._relations, self._rows = dataset.record.relations, rows
-        self.texts = [SplitText(row["text"], row["sentences"], row["language"]) for row in rows]
         stated = [(fact, row["weight"]) for row in self._rows for fact in self._facts(row)]
         self._gold = Gold(fact for fact, _ in stated)
         # A passage stands for `weight` others that the build left out, and a fact for as many as its likeliest does.

@@ -1,7 +1,8 @@
 """`--check`: an entailment model reads each finding's evidence, and its verdict joins the finding's score."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
@@ -9,6 +10,8 @@ from scipy.special import expit, logit
 from ..common.progress import progress_bar
 from ..evaluation.teacher import Question, Teacher
 from ..modeling.facts import Finding
+from ..modeling.sentences import split_text
+from ..modeling.stems import language_code
 
 NEAR = 0.25  # a finding is checked if it reaches this share of the model's threshold
 _NEUTRAL_MARGIN = 3.0  # entailment models say yes readily, so only a surer verdict than this raises a score
@@ -30,12 +33,23 @@ class Checker:
                 bar.update(len(batch))
 
     def _checked(self, findings: Sequence[Finding]) -> Iterator[Finding]:
-        questions = [Question.about(sentence, own.relation) for own in findings for sentence in own.evidence]
+        questions = [question_about(evidence, own.relation) for own in findings for evidence in own.evidence]
         margins = iter(self.teacher.margins(questions))
         for finding in findings:
             own = np.fromiter(margins, float, count=len(finding.evidence))
             evidence = [finding.evidence[number] for number in np.argsort(-own, kind="stable")]
             yield finding._replace(score=combined(finding.score, own.max()), evidence=evidence)
+
+
+def question_about(evidence: Mapping[str, Any], relation: str) -> Question:
+    """Without the sentences between the two names' own, which would take most of the time."""
+    question = Question.about(evidence, relation)
+    text, sentences = split_text(question.text, language_code(evidence.get("language")))
+    if len(sentences) < 3 or text != question.text:
+        return question
+    names = evidence["head"], evidence["tail"]
+    own = [text[start:end] for start, end in sentences if any(start < b and a < end for a, b in names)]
+    return question._replace(text=" ".join(own))
 
 
 def combined(score: float, margin: float) -> float:

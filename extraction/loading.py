@@ -44,7 +44,7 @@ def load_model(name: str | Path, settings: ExtractorSettings) -> Loaded:
 
 def _with_checker(reader: Reader, folder: Path, settings: ExtractorSettings) -> Loaded:
     from ..evaluation.teacher import Teacher
-    from .checked_curve import checked_curve
+    from .calibration import calibrate
     from .checker import NEAR, Checker
 
     config = reader.config
@@ -52,6 +52,6 @@ def _with_checker(reader: Reader, folder: Path, settings: ExtractorSettings) -> 
     checker = Checker(Teacher(settings.teacher, statements))
     threshold = settings.threshold
     if threshold is None:
-        curve = checked_curve(reader, folder, checker, settings.dataset)
-        threshold = choose_checked_threshold(config, curve, settings.min_precision)
+        calibration = calibrate(reader, folder, checker, settings.dataset)
+        threshold = choose_checked_threshold(config, calibration, settings.min_precision)
     return Loaded(reader, threshold, folder, min(threshold, NEAR * config.text_threshold), checker)

@@ -4,9 +4,13 @@ import copy
 import logging
 import math
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from ..common.errors import UserError
 from ..modeling.fact_rules import FactRules
+
+if TYPE_CHECKING:
+    from .calibration import Calibration
 
 logger = logging.getLogger(__name__)
 
@@ -41,12 +45,14 @@ def choose_threshold(config: FactRules, threshold: float | None, min_precision: 
 
 
 def choose_checked_threshold(
-    config: FactRules, curve: dict[str, list[float]] | None, min_precision: float | None
+    config: FactRules, calibration: "Calibration | None", min_precision: float | None
 ) -> float:
-    """As for the model alone, but from the `curve` that it has with its checker."""
-    if curve:
+    if calibration and min_precision is None:
+        logger.info("Threshold %.3f, which keeps as many facts as the model alone would.", calibration.threshold)
+        return calibration.threshold
+    if calibration:
         checked = copy.copy(config)
-        checked.raw_text_curve = curve
+        checked.raw_text_curve = calibration.curve
         return choose_threshold(checked, None, min_precision)
     cause = "--check has no validation facts to set its threshold on. Name the model's dataset with --dataset"
     if min_precision is not None:

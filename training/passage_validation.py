@@ -8,7 +8,7 @@ import numpy as np
 
 from ..dataset_script.storage import StoredDataset
 from ..evaluation.curves import summarise, weighted_curve
-from ..evaluation.passage_curve import PassageJudge, Row
+from ..evaluation.passage_curve import PassageJudge, Row, texts_of
 from ..evaluation.split import label_cells
 from .baseline import LabelledPair, RoleBaseline
 from .learner import Learner
@@ -33,7 +33,7 @@ class PassageValidation:
 
     def __call__(self, learner: Learner) -> dict[str, Any]:
         """Sets the model's curve for raw text, and returns what the run's history keeps."""
-        judgment = self._judge.judge(learner.find(self._judge.texts, _LOWEST_SCORE))
+        judgment = self._judge.judge(learner.find(texts_of(self._rows), _LOWEST_SCORE))
         learner.model.config.raw_text_curve = judgment.new_text_curve
         threshold = learner.model.config.text_threshold
         scores = summarise(judgment.curve, threshold)

@@ -9,7 +9,10 @@ from disrex.common.errors import UserError
 from disrex.common.statements import TEACHER
 from disrex.evaluation.teacher import Question, Teacher
 from disrex.extraction import Extractor
+from disrex.extraction.calibration import _same_count
+from disrex.extraction.checker import question_about
 from disrex.modeling import ModelInputError
+from disrex.modeling.facts import Finding
 
 pytestmark = pytest.mark.slow
 
@@ -42,7 +45,7 @@ def test_the_threshold_is_set_on_validation_once(request, kind, teacher, sample,
     model, options = request.getfixturevalue(kind), {"kb": sample["kb"], "ner": "none"}
     first = Extractor(model, "en", **options, check=True, teacher=teacher.folder)
     assert teacher.claims and first.threshold != Extractor(model, "en", **options).threshold
-    monkeypatch.setattr("disrex.extraction.checked_curve.StoredDataset", None)
+    monkeypatch.setattr("disrex.extraction.calibration._dataset_of", None)
     assert Extractor(model, "en", **options, check=True, teacher=teacher.folder).threshold == first.threshold
 
 
@@ -63,6 +66,12 @@ def test_the_users_statement_is_the_one_checked(reading, teacher, tmp_path):
         TEXTS
     )
     assert "The grave of Karl Marx is in London." in teacher.claims
+
+
+def test_the_teacher_reads_only_the_sentences_with_the_two_names():
+    text = "Ann was a painter. It rained a lot. Nobody came. She died in Ulm."
+    evidence = {"text": text, "language": "en", "head": [0, 3], "tail": [61, 64]}
+    assert question_about(evidence, "deathPlace") == ("Ann was a painter. She died in Ulm.", "Ann", "deathPlace", "Ulm")
 
 
 def test_answers_are_cached_and_a_damaged_cache_is_redone(teacher):
@@ -91,3 +100,10 @@ def test_the_real_teacher_tells_a_statement_from_its_denial():
 def test_an_encoder_is_no_teacher(encoders):
     with pytest.raises(ModelInputError, match="not an entailment model"):
         Teacher(encoders("bert"), {}).load()
+
+
+def test_the_default_threshold_keeps_as_many_validation_findings():
+    def findings(*scores):
+        return [Finding((-1, "a"), "r", (-1, "b"), score, []) for score in scores]
+
+    assert _same_count(findings(0.9, 0.6, 0.2), findings(0.1, 0.8, 0.4), threshold=0.5) == 0.4
