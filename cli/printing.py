@@ -1,5 +1,6 @@
 """Tables for the terminal."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,11 +10,20 @@ from ..common.tables import Table, show
 def table(rows: Sequence[Sequence[Any]]) -> str:
     """Aligned columns: the first to the left, the rest to the right."""
     cells = [[show(value) for value in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(cell.rjust(widths[i]) if i else cell.ljust(widths[i]) for i, cell in enumerate(row)).rstrip()
-        for row in cells
-    )
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(_line(row, widths) for row in cells)
+
+
+def _line(row: Sequence[str], widths: Sequence[int]) -> str:
+    gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+    rest = [gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True)]
+    return "  ".join([row[0] + gaps[0], *rest]).rstrip()
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns. A Chinese character takes two, and a mark above or below a letter none."""
+    spacing = (character for character in text if unicodedata.category(character) != "Mn")
+    return sum(2 if unicodedata.east_asian_width(character) in ("W", "F") else 1 for character in spacing)
 
 
 def tables(parts: Iterable[Table]) -> str:
