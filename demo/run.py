@@ -47,6 +47,7 @@ def run_demo(settings: DemoSettings) -> DemoResult:
             epochs=4,
             batch_size=8,
             learning_rate=2e-4,
+            overwrite=settings.overwrite,
         )
     )
     metrics = evaluate_model(EvaluateSettings([model], dataset))

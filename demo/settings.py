@@ -14,3 +14,4 @@ class DemoSettings(Settings):
     encoder: str | Path = option(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", help="a Hub id or folder", metavar="NAME"
     )
+    overwrite: bool = option(False, help="train again, even if an earlier demo has finished")

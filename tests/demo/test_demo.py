@@ -1,4 +1,8 @@
+import pytest
+
 from disrex.cli.main import main
+from disrex.common.errors import UserError
+from disrex.demo import DemoSettings, run_demo
 
 
 def test_the_demo_runs_and_says_what_its_sample_is(encoders, tmp_path, capsys):
@@ -9,6 +13,15 @@ def test_the_demo_runs_and_says_what_its_sample_is(encoders, tmp_path, capsys):
     page = tmp_path / "found.html"
     assert str(page) in printed.splitlines()[-1] and 'data-list="facts"' in page.read_text(encoding="utf-8")
     assert all(f'"{kind}"' in page.read_text(encoding="utf-8") for kind in ("City", "Country"))
+
+
+def test_the_demo_takes_the_option_that_a_finished_training_advises(monkeypatch, tmp_path):
+    def train(settings):
+        raise UserError(f"overwrite is {settings.overwrite}")
+
+    monkeypatch.setattr("disrex.demo.run.train", train)
+    with pytest.raises(UserError, match="overwrite is True"):
+        run_demo(DemoSettings(out=tmp_path, overwrite=True))
 
 
 def test_the_demo_leaves_other_folders_alone(tmp_path):
