@@ -55,6 +55,15 @@ def _bound_kernel_caches() -> None:
         os.environ.setdefault(name, "256")  # fewer would cost time
 
 
+def _shorten_spinning() -> None:
+    """Torch's threads spin for milliseconds before they sleep. On a busy machine that starves the one they wait for.
+
+    A thirtieth of the usual count still spans the short gap between two operations. It is read when torch is imported.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:  # a count would override the user's policy
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(prog="disrex", description="Multilingual, distantly supervised relation extraction.")
     parser.add_argument("--version", action="version", version=f"disrex {version('disrex')}")
@@ -68,6 +77,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     check_required(subparser, command.settings, given)
     _spare_collections()
     _bound_kernel_caches()
+    _shorten_spinning()
     if isinstance(sys.stdout, io.TextIOWrapper):  # facts and names are UTF-8 in a pipe too, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8")
     logger, handler = logging.getLogger("disrex"), logging.StreamHandler()

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 
 import pytest
@@ -11,6 +12,15 @@ from disrex.dataset_script import StoredDataset
 def test_help_and_settings_import_nothing_heavy():
     code = "import sys, disrex.cli.main, disrex.modeling; print({'torch', 'datasets', 'numpy'} & set(sys.modules))"
     assert run(sys.executable, "-c", code).stdout.strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("given", "count"), [({}, "10000"), ({"GOMP_SPINCOUNT": "5"}, "5"), ({"OMP_WAIT_POLICY": "ACTIVE"}, None)]
+)
+def test_threads_spin_briefly_unless_the_user_says_otherwise(given, count, monkeypatch, tmp_path):
+    monkeypatch.setattr(os, "environ", dict(given))
+    main(["mace", str(tmp_path / "missing.csv")])
+    assert os.environ.get("GOMP_SPINCOUNT") == count
 
 
 def test_build_takes_repeated_options_in_either_spelling(sample, dataset, tmp_path, capsys):
