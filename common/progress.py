@@ -1,8 +1,12 @@
 """Progress bars, on standard error."""
 
 import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from tqdm import tqdm
+
+T = TypeVar("T")
 
 
 def progress_bar(
@@ -22,3 +26,11 @@ def progress_bar(
         maxinterval=2 * interval,
         dynamic_ncols=True,
     )
+
+
+def counted(items: Iterable[T], bar: tqdm | None) -> Iterator[T]:
+    """The items, each of which advances the bar once it has been used."""
+    for item in items:
+        yield item
+        if bar is not None:
+            bar.update()

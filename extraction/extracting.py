@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 import logging
 import sys
@@ -13,14 +14,13 @@ from ..common.errors import UserError
 from ..common.files import find_files
 from ..common.machine import available_cores
 from ..common.output import check_output, replacing
-from ..common.progress import progress_bar
+from ..common.progress import counted, progress_bar
 from ..dataset_script.documents import batches_of, read_documents, split_document
 from ..dataset_script.jobs import Cache, check_sources, is_remote, sources_by_language, text_files
 from ..dataset_script.readers.faults import report_faults
 from ..dataset_script.readers.pieces import InputFile, Piece
 from ..modeling.facts import Fact, Finding
 from .extractor import Extractor
-from .occurrences import Occurrence
 from .passages import pooled_on_disk
 from .ranking import best_first
 from .resuming import workspace_of
@@ -119,8 +119,6 @@ def _facts(
 def _from_passages(
     extractor: Extractor, files: Files, settings: ExtractSettings, cache: Cache | None
 ) -> Generator[Fact, None, None]:
-    find = extractor.resumable(extractor.read, cache)
-
     def findings(language: str) -> Iterator[list[Finding]]:
         tally: Counter[str] = Counter()
         documents = (
@@ -130,9 +128,11 @@ def _from_passages(
         )
         cores = extractor.loaded.reader.on_cores(settings.workers or available_cores())
         with progress_bar(f"Reading {language}", None, "documents") as bar, cores:
+            find, done = extractor.resumable(functools.partial(extractor.read, bar=bar), cache), 0
             for batch in batches_of(documents):
                 yield find(batch)
-                bar.update(len(batch))
+                done += len(batch)
+                bar.n = done  # a batch that a stopped run had finished is not read again
         _report(language, tally)
 
     with pooled_on_disk(itertools.chain.from_iterable(map(findings, files)), cache) as pooled:
@@ -150,13 +150,7 @@ def _from_bags(
         if not reading.size:
             logger.warning("No sentence names two entities. Check the text's language, --ner and --kb.")
         with progress_bar("Scoring", reading.size, "pairs in sentences") as bar:
-
-            def counted() -> Iterator[Occurrence]:
-                for occurrence in reading.occurrences:
-                    yield occurrence
-                    bar.update()
-
-            yield from extractor.facts(counted(), cache)
+            yield from extractor.facts(counted(reading.occurrences, bar), cache)
 
 
 def _report(language: str, counts: Mapping[str, int]) -> None:

@@ -10,8 +10,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from tqdm import tqdm
+
 from ..common.errors import UserError
 from ..common.languages import language_code
+from ..common.progress import counted
 from ..dataset_script.documents import batches_of, split_document
 from ..dataset_script.jobs import Cache
 from ..dataset_script.kb import local_name, open_knowledge_base, spelling_key
@@ -103,14 +106,15 @@ class Extractor:
         """Whether it has loaded nothing that holds for its own languages only."""
         return self.config.finds_entities and not self.kb and not self.pipelines
 
-    def read(self, documents: Sequence[SplitText]) -> list[Finding]:
+    def read(self, documents: Sequence[SplitText], bar: tqdm | None = None) -> list[Finding]:
         """What a model that reads passages finds in each passage of some documents, which are in one language."""
         language = str(documents[0].language)
         with self._one_thread:
             documents = with_aliases([as_chosen(own, self.settings) for own in documents], self.aliases.get(language))
             if language in self.pipelines:
                 documents = with_mentions(documents, self._finder(language))
-        findings = find(self.loaded.reader, documents, self.loaded.lowest_score, linked_only=self.settings.linked_only)
+        reader, lowest = self.loaded.reader, self.loaded.lowest_score
+        findings = find(reader, counted(documents, bar), lowest, linked_only=self.settings.linked_only)
         return [finding for _, finding in findings]
 
     def facts(self, occurrences: Iterable[Occurrence], cache: Cache | None = None) -> Iterator[Fact]:

@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from ..common.files import fingerprint
 from ..common.integrity import quick_digest
-from ..common.progress import progress_bar
+from ..common.progress import counted, progress_bar
 from ..dataset_script.storage import StoredDataset
 from ..modeling.bags import Row, TokenizedBags
 from ..modeling.modeling import BagRelationModel
@@ -38,7 +38,7 @@ def tokenize_split(
     model: BagRelationModel, dataset: StoredDataset, split: str, verdicts: Verdicts | None = None
 ) -> TokenizedBags:
     def parts(bar: tqdm) -> Iterator[TokenizedBags]:
-        rows = _counted(dataset.rows(split), bar)
+        rows = counted(dataset.rows(split), bar)
         for batch in _batches(taught_bags(rows, verdicts) if verdicts else rows, _BAGS_AT_ONCE):
             yield model.tokenize(batch, labelled=True)
 
@@ -53,7 +53,7 @@ def tokenize_passages(
     model: BagRelationModel, dataset: StoredDataset, split: str, verdicts: Verdicts | None = None
 ) -> TokenizedPassages:
     def parts(bar: tqdm) -> Iterator[TokenizedPassages]:
-        rows = _counted(dataset.passages(split), bar)
+        rows = counted(dataset.passages(split), bar)
         for batch in _batches(taught_passages(rows, verdicts) if verdicts else rows, _PASSAGES_AT_ONCE):
             yield model.processor.passages(batch)
 
@@ -62,12 +62,6 @@ def tokenize_passages(
             _write(parts(bar), folder)
 
     return _cached(TokenizedPassages, model, dataset, split, verdicts, write)
-
-
-def _counted(rows: Iterable[Row], bar: tqdm) -> Iterator[Row]:
-    for row in rows:
-        yield row
-        bar.update()
 
 
 def _batches(rows: Iterator[Row], size: int) -> Iterator[list[Row]]:

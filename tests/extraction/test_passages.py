@@ -85,11 +85,11 @@ def test_a_stopped_extraction_resumes_to_the_same_file(reading, text, tmp_path, 
     extract_to_file(ExtractSettings(reading, text=text, out=tmp_path / "whole.csv"))
     read, calls = Extractor.read, []
 
-    def counted(*arguments):
+    def counted(*arguments, **options):
         calls.append(None)
         if len(calls) == 3:
             raise KeyboardInterrupt
-        return read(*arguments)
+        return read(*arguments, **options)
 
     monkeypatch.setattr(Extractor, "read", counted)
     settings = ExtractSettings(reading, text=text, out=(out := tmp_path / "resumed.csv"))
