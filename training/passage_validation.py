@@ -26,8 +26,9 @@ class PassageValidation:
         self._relations = dataset.record.relations
         wanted = max(_FEWEST_PASSAGES, round(_SHARE_OF_TRAINING * dataset.passage_count("train")))
         self._rows = list(itertools.islice(dataset.passages("validation"), wanted))
-        if verdicts:
-            self._rows = list(stated_passages(self._rows, verdicts))
+        stated = list(stated_passages(self._rows, verdicts)) if verdicts else []
+        if any(row["facts"] for row in stated):  # distant labels are better than none
+            self._rows = stated
         self._judge = PassageJudge(dataset, self._rows)
         self._baseline = self._score_baseline(itertools.islice(dataset.passages("train"), _BASELINE_PASSAGES))
 

@@ -13,6 +13,7 @@ from disrex.extraction import Extractor
 from disrex.modeling import BagRelationModel
 from disrex.modeling.inputs import UNKNOWN
 from disrex.training import TrainSettings, train
+from disrex.training.passage_validation import PassageValidation
 from disrex.training.teaching.lessons import stated_passages, taught_bags, taught_passages, taught_types
 from disrex.training.teaching.pool import Pool
 from disrex.training.teaching.search import search
@@ -162,3 +163,9 @@ def test_bags_are_taught_too(dataset, encoders, tmp_path, monkeypatch, caplog):
 def test_options_that_cannot_teach_are_refused(options):
     with pytest.raises(UserError, match="--teach"):
         TrainSettings(output_dir="model", **options)
+
+
+def test_validation_keeps_its_distant_labels_if_the_teacher_upholds_none(dataset):
+    stored = StoredDataset(dataset)
+    validation = PassageValidation(stored, Verdicts(noisy=list(range(len(stored.record.relations)))))
+    assert sum(len(row["facts"]) for row in validation._rows) == stored.passage_facts("validation") > 0

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from ...common.hub import split_revision
 from ...common.progress import progress_bar
@@ -38,7 +39,8 @@ class Pool:
     def read(cls, sentences: Sequence[PairedSentence], encoder: str | Path) -> "Pool":
         name, revision = split_revision(encoder)
         model = BagRelationModel.from_encoder(name, ["NA"], revision=revision, finds_entities=True)
-        reader = TorchReader(model.to(best_device()))
+        torch.nn.Module.to(model, best_device())
+        reader = TorchReader(model)
         counts = np.array([len(sentence.pairs) for sentence in sentences])
         offsets = offsets_of(counts)
         vectors = np.zeros((offsets[-1], _COLUMNS), dtype=np.float32)
