@@ -133,7 +133,8 @@ def swelling_word_file():
     ],
 )
 def test_a_file_that_swells_is_refused_and_the_next_is_read(tmp_path, monkeypatch, name, content):
-    with monkeypatch.context() as patched, pytest.raises(UserError, match=f"{name} .*limits"):
+    refusal = f"{name} .*(limits|Can't parse HTML)"  # which is all that the HTML parser says when its memory runs out
+    with monkeypatch.context() as patched, pytest.raises(UserError, match=refusal):
         patched.setattr(confined, "_MEMORY", 128 * confined.MIB)
         patched.setattr(confined, "_SECONDS", 1)
         read(tmp_path, name, content())

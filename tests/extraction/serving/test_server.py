@@ -27,8 +27,8 @@ def serving(*arguments):
         try:
             yield server.stdout.readline().split()[-1]
         finally:
-            server.send_signal(signal.SIGINT)
-    assert server.returncode == 130
+            server.terminate()  # a background job ignores SIGINT
+    assert server.returncode == 128 + signal.SIGTERM
 
 
 @pytest.fixture(scope="module")
