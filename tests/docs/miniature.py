@@ -17,7 +17,7 @@ NOT_RUN = {
 # These go through the real parser, and no further.
 ONLY_PARSED = {
     r"--executor ray": "needs a cluster; tests/dataset_script/test_clusters.py builds on a local one",
-    r"benchmarks\.(building|crowd|documents|gpu|mace|scoring|training)": "has its own test",
+    r"benchmarks\.(building|crowd|documents|gpu|mace|scoring|stated|training)": "has its own test",
     r"benchmarks\.extraction": "times several processes, each of which imports torch",
 }
 
