@@ -45,14 +45,12 @@ def _gives_its_fact(extractor: Extractor, sentence: MarkedSentence, language: st
 def score_file(model: str, labelled: Path, threshold: float, options: dict) -> list[float]:
     """The average precision, and the precision and the recall at the threshold."""
     lowest = min(_LOWEST_SCORE, threshold)
-    facts = list(extract(ExtractSettings(model, text=[f"en={labelled}"], threshold=lowest, **options)))
-    scores = []
+    facts = extract(ExtractSettings(model, text=[f"en={labelled}"], threshold=lowest, **options))
     with scratch() as folder:
-        for least in (lowest, threshold):
-            lines = [f"{json.dumps(fact)}\n" for fact in facts if fact["score"] >= least]
-            (folder / "found.jsonl").write_text("".join(lines))
-            scores.append(evaluate_facts(folder / "found.jsonl", labelled))
-    return [scores[0]["ap"], scores[1]["precision"], scores[1]["recall"]]
+        found = folder / "found.jsonl"
+        found.write_text("".join(f"{json.dumps(fact)}\n" for fact in facts))
+        ranking, kept = evaluate_facts(found, labelled), evaluate_facts(found, labelled, threshold)
+    return [ranking["ap"], kept["precision"], kept["recall"]]
 
 
 def main() -> None:
